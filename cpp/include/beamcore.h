@@ -1,0 +1,104 @@
+/* The beamcore C ABI.
+ *
+ * Errors: a call that can fail returns a status, and bc_last_error() says why. No exception
+ * crosses the border.
+ * Ownership: inputs are read during the call only. The caller frees each result; the pointers
+ * in a result's view are valid until then.
+ * Threads: any call may run beside any other, except bc_set_blas. */
+#ifndef BEAMCORE_H
+#define BEAMCORE_H
+
+#include "beamcore/types.h"
+
+#define BC_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Library ---- */
+
+BC_API const char* bc_version(void);
+
+/* Why the calling thread's last call that returned a status failed, or "" if it succeeded. */
+BC_API const char* bc_last_error(void);
+
+/* The kernels in use: "baseline", "avx2" or "avx512". The environment variable
+ * BEAMCORE_CPU_TARGET forces one; it is an error to force one that the processor lacks. */
+BC_API bc_status bc_cpu_target(const char** name);
+
+/* The name of the GPU that BC_CUDA would use, valid until the calling thread asks again.
+ * Gives BC_DEVICE_ERROR if there is none, or if the library was built without CUDA. */
+BC_API bc_status bc_cuda_device(const char** name);
+
+/* Makes BVE use these routines, which the caller must hold to one thread each. Eigen stands in
+ * for any that is NULL. A library built against OpenBLAS needs no such call. */
+BC_API bc_status bc_set_blas(const bc_blas* routines);
+
+/* ---- Backward variable elimination ---- */
+
+typedef struct bc_bve_result bc_bve_result;
+
+BC_API bc_bve_options bc_bve_default_options(void);
+
+/* Removes, step by step, the column of x (n by p) without which a PLS model of y (n by q) has
+ * the lowest cross-validated RMSE.
+ * On BC_CANCELLED *out holds the finished steps, or NULL if there are none. On any other failure
+ * it is NULL. */
+BC_API bc_status bc_bve_run(const bc_matrix* x, const bc_matrix* y, const bc_bve_options* options,
+                            bc_bve_result** out);
+
+/* NULL for NULL. */
+BC_API const bc_bve_path* bc_bve_result_path(const bc_bve_result* result);
+
+/* Does nothing for NULL. */
+BC_API void bc_bve_result_free(bc_bve_result* result);
+
+/* Fits PLS on the given columns of x. `coefficients` (q by p, row-major) and `intercepts` (q) are
+ * on the scale of the raw data, and are 0 for the other columns. */
+BC_API bc_status bc_pls_fit(const bc_matrix* x, const bc_matrix* y, bc_indices columns,
+                            const bc_pls_options* options, double* coefficients,
+                            double* intercepts);
+
+/* ---- Beam search ---- */
+
+typedef struct bc_beam_result bc_beam_result;
+
+BC_API bc_beam_options bc_beam_default_options(void);
+
+/* Checks what can be checked without data. A message starts with the field's name. */
+BC_API bc_status bc_beam_check_options(const bc_beam_options* options);
+
+/* Pre-selects features of x (n by p) and searches for signed models of `labels` (n).
+ * `feature_names` (p) may be NULL. With names, the order of the columns changes no result.
+ * On BC_CANCELLED *out holds the finished levels, or NULL if there are none. On any other failure
+ * it is NULL. */
+BC_API bc_status bc_beam_run(const bc_matrix* x, const bc_label* labels,
+                             const char* const* feature_names, const bc_beam_options* options,
+                             bc_beam_result** out);
+
+/* NULL for NULL. */
+BC_API const bc_beam_summary* bc_beam_result_summary(const bc_beam_result* result);
+
+/* Does nothing for NULL. */
+BC_API void bc_beam_result_free(bc_beam_result* result);
+
+/* ---- Signed models ---- */
+
+/* Checks what can be checked without data. */
+BC_API bc_status bc_model_check(const bc_signed_model* model);
+
+/* Writes the model's score for each row of x to `scores`. A term whose column is -1 is a feature
+ * that x lacks, and counts as zero. `feature_names` may be NULL; it serves messages only. */
+BC_API bc_status bc_model_scores(const bc_signed_model* model, const bc_matrix* x,
+                                 const char* const* feature_names, double* scores);
+
+/* Metrics of n scores at a threshold. Samples labelled BC_UNKNOWN are left out. */
+BC_API bc_status bc_evaluate(const double* scores, const bc_label* labels, int64_t n,
+                             double threshold, bc_metrics* out);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* BEAMCORE_H */

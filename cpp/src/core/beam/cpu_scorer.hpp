@@ -1,0 +1,46 @@
+#pragma once
+
+#include <vector>
+
+#include "core/beam/fit.hpp"
+#include "core/beam/model_batch.hpp"
+#include "core/beam/scorer.hpp"
+#include "core/beam/training_set.hpp"
+#include "core/common/execution.hpp"
+
+namespace bc {
+
+class CpuScorer : public Scorer {
+ public:
+  CpuScorer(const TrainingSet& data, const bc_beam_options& options, Execution& execution);
+
+  bc_device score(const Level& level, Leaders& leaders) override;
+
+  // Scores and offers only the models with these numbers, all in one segment.
+  void score_ids(const Segment& segment, const std::vector<int64_t>& ids, Leaders& leaders);
+
+  // The fit, threshold and training metrics of each of `models`, whose `model` is left unset.
+  std::vector<bc_found_model> assess(const std::vector<Model>& models);
+
+ private:
+  // Each thread's own. The alignment keeps them off each other's cache lines.
+  struct alignas(128) Workspace {
+    ModelBatch batch;
+    std::vector<Ranking> rankings;
+    std::vector<Scored> passing;
+  };
+
+  // Calls `fill(batch, begin, end)` over parts of [0, count), and scores what it leaves in each.
+  template <class Fill>
+  void score_batches(const Segment& segment, int64_t count, Leaders& leaders, Fill fill);
+
+  const TrainingSet& data_;
+  const bc_beam_options& options_;
+  Execution& execution_;
+  std::vector<Workspace> workspaces_;
+};
+
+// Rough arithmetic operations for one model of a segment.
+double cost_per_model(const Segment& segment, int64_t n_samples);
+
+}  // namespace bc

@@ -1,0 +1,91 @@
+#include "core/beam/leaders.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+namespace bc {
+namespace {
+
+constexpr int64_t kSpareCapacity = 1024;
+
+auto best_first(const Level& level) {
+  return [&level](const Scored& a, const Scored& b) {
+    const double first = grade(a.fit);
+    const double second = grade(b.fit);
+    return first != second ? first > second : level.precedes(a.id, b.id);
+  };
+}
+
+bool has_lower_fit(const Scored& a, const Scored& b) { return a.fit < b.fit; }
+
+}  // namespace
+
+// Fits alone settle all but the ties at the cut, and only those pay for the full comparison.
+void bring_forward(std::vector<Scored>& models, int64_t count, int64_t among, const Level& level) {
+  if (count >= among || count == 0) return;
+  const auto begin = models.begin();
+  const auto cut = begin + count;
+  std::nth_element(begin, cut, begin + among,
+                   [](const Scored& a, const Scored& b) { return a.fit > b.fit; });
+  const double tied = grade(cut->fit);
+  const auto first =
+      std::partition(begin, cut, [tied](const Scored& m) { return grade(m.fit) > tied; });
+  const auto last =
+      std::partition(cut, begin + among, [tied](const Scored& m) { return grade(m.fit) == tied; });
+  std::nth_element(first, cut, last, best_first(level));
+}
+
+void sort_best_first(std::vector<Scored>& models, const Level& level) {
+  std::sort(models.begin(), models.end(), best_first(level));
+}
+
+Leaders::Leaders(const Level& level, int64_t n_best, FamilyBound family_bound)
+    : level_(level),
+      n_best_(std::min(n_best, level.n_models())),
+      family_bound_(std::move(family_bound)),
+      floor_(-std::numeric_limits<double>::infinity()),
+      capacity_(2 * n_best_ + kSpareCapacity) {
+  models_.reserve(std::min(capacity_, level.n_models()));
+}
+
+void Leaders::offer(const std::vector<Scored>& models) {
+  if (models.empty()) return;
+  const std::lock_guard lock(mutex_);
+  for (const Scored& model : models) {
+    if (model.fit < floor()) continue;
+    if (static_cast<int64_t>(models_.size()) == capacity_) drop_trailing();
+    models_.push_back(model);
+  }
+}
+
+void Leaders::tighten() {
+  const std::lock_guard lock(mutex_);
+  drop_trailing();
+}
+
+std::vector<Scored> Leaders::take() {
+  tighten();
+  return std::move(models_);
+}
+
+// The margins allow for the best model, and those at the cut, being chosen by grade and not by fit.
+void Leaders::drop_trailing() {
+  const auto size = static_cast<int64_t>(models_.size());
+  if (size < n_best_ || size == 0) return;
+  int64_t n_kept = n_best_;
+  double bound = std::numeric_limits<double>::infinity();
+  if (family_bound_) {
+    const double best = std::max_element(models_.begin(), models_.end(), has_lower_fit)->fit;
+    bound = family_bound_(best - kFitResolution) - kFitResolution;
+    const auto in_family = [bound](const Scored& model) { return model.fit >= bound; };
+    n_kept = std::max<int64_t>(n_kept, std::count_if(models_.begin(), models_.end(), in_family));
+  }
+  bring_forward(models_, n_kept, size, level_);
+  models_.resize(n_kept);
+  const double worst = std::min_element(models_.begin(), models_.end(), has_lower_fit)->fit;
+  floor_ = std::max(floor(), std::min(worst - kFitResolution, bound));
+  capacity_ = 2 * n_kept + kSpareCapacity;
+}
+
+}  // namespace bc

@@ -1,0 +1,145 @@
+#include "core/beam/level.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <tuple>
+
+#include "core/beam/options.hpp"
+#include "core/beam/training_set.hpp"
+
+namespace bc {
+namespace {
+
+// The best-ranked features of each sign, up to the given counts.
+Features first_of_each_sign(const Features& pool, int64_t n_negative, int64_t n_positive,
+                            const std::vector<int8_t>& signs) {
+  Features taken;
+  for (const int32_t feature : pool) {
+    if ((signs[feature] > 0 ? n_positive : n_negative)-- > 0) taken.push_back(feature);
+  }
+  return taken;
+}
+
+// Half of `size` from each sign, the spare slot to the positive one. What one sign lacks, the
+// other makes up.
+Features sign_balanced(const Features& pool, int64_t size, const std::vector<int8_t>& signs) {
+  const auto n = static_cast<int64_t>(pool.size());
+  const int64_t positives = count_positive(pool.data(), n, signs);
+  const int64_t half = size / 2;
+  const int64_t n_negative = positives < half ? size - positives : std::min(half, n - positives);
+  return first_of_each_sign(pool, n_negative, size - n_negative, signs);
+}
+
+// Sorted, so that neighbours share a prefix, and without repeats.
+Features distinct_sets(const Features& sets, int64_t length) {
+  std::vector<const int32_t*> starts;
+  for (std::size_t i = 0; i < sets.size(); i += length) starts.push_back(&sets[i]);
+  std::sort(starts.begin(), starts.end(), [length](const int32_t* a, const int32_t* b) {
+    return std::lexicographical_compare(a, a + length, b, b + length);
+  });
+  Features distinct;
+  for (const int32_t* set : starts) {
+    if (distinct.empty() || !std::equal(set, set + length, distinct.end() - length)) {
+      distinct.insert(distinct.end(), set, set + length);
+    }
+  }
+  return distinct;
+}
+
+}  // namespace
+
+Level::Level(int32_t k, const std::vector<int8_t>& signs, const bc_beam_options& options)
+    : k_(k), signs_(&signs), languages_(options.language), data_types_(options.data_type) {}
+
+void Level::add(const std::shared_ptr<const SetFamily>& family, int32_t mixes_left_out) {
+  const bool ratios = (languages_ & BC_RATIO) != 0;
+  // One feature makes no ratio, so it is taken as a sum.
+  const bool any_sum = (languages_ & BC_TER) != 0 || (ratios && k_ == 1);
+  int32_t sum_mixes = (languages_ & BC_BIN) != 0 ? kAllPositive : 0;
+  if (any_sum) sum_mixes = kAnySigns;
+
+  for (const bool ratio : {false, true}) {
+    if (ratio && !ratios) continue;
+    const int32_t mixes = (ratio ? kMixed : sum_mixes) & ~mixes_left_out;
+    const int64_t count = family->count(mixes, *signs_);
+    if (count == 0) continue;
+    for (const bc_data_type data_type : each_flag(data_types_)) {
+      segments_.push_back({family, family->index(), mixes, ratio, data_type, n_ids_});
+      n_ids_ += family->index().size;
+      n_models_ += count;
+    }
+  }
+}
+
+Level Level::exhaustive(int32_t k, const Features& pool, const std::vector<int8_t>& signs,
+                        const bc_beam_options& options) {
+  Level level(k, signs, options);
+  const auto subsets_of = [k](Features features) {
+    return std::make_shared<const SetFamily>(k, std::move(features));
+  };
+  auto size = static_cast<int64_t>(pool.size());
+  const int64_t cap = options.max_nb_of_models;
+  const bool pruned = cap > 0 && count_subsets(size, k) > cap;
+  if (pruned) {
+    size = k;
+    while (count_subsets(size + 1, k) <= cap) ++size;
+  }
+  const Features positives = first_of_each_sign(pool, 0, size, signs);
+  if (options.language == BC_BIN) {
+    level.add(subsets_of(positives), 0);
+    return level;
+  }
+  // Beside another language, bin has a list of its own that reaches further down the positives.
+  const bool bin_list =
+      pruned && (options.language & BC_BIN) != 0 && static_cast<int64_t>(positives.size()) > k;
+  level.add(subsets_of(pruned ? sign_balanced(pool, size, signs) : pool),
+            bin_list ? kAllPositive : 0);
+  if (bin_list) level.add(subsets_of(positives), 0);
+  return level;
+}
+
+Level Level::forward(int32_t k, const Features& pool, const Features& parents,
+                     const std::vector<int8_t>& signs, const bc_beam_options& options) {
+  Level level(k, signs, options);
+  level.add(std::make_shared<const SetFamily>(k, pool, distinct_sets(parents, k - 1)), 0);
+  return level;
+}
+
+const Segment& Level::segment_of(int64_t id) const {
+  auto segment = segments_.end() - 1;
+  while (segment->first_id > id) --segment;
+  return *segment;
+}
+
+void Level::features_of(int64_t id, int32_t* features) const {
+  const Segment& segment = segment_of(id);
+  segment.sets.features_of(id - segment.first_id, features);
+}
+
+Model Level::model(int64_t id) const {
+  const Segment& segment = segment_of(id);
+  Features features(k_);
+  features_of(id, features.data());
+  const bool all_positive = count_positive(features.data(), k_, *signs_) == k_;
+  const bc_language sum = all_positive ? BC_BIN : BC_TER;
+  return {std::move(features), segment.ratio ? BC_RATIO : sum, segment.data_type};
+}
+
+bool Level::precedes(int64_t a, int64_t b) const {
+  const Segment& first = segment_of(a);
+  const Segment& second = segment_of(b);
+  if (first.family == second.family && first.sets.parents == nullptr) {
+    if (a - first.first_id != b - second.first_id) return a - first.first_id < b - second.first_id;
+  } else {
+    std::array<int32_t, kMaxModelSize> of_a;
+    std::array<int32_t, kMaxModelSize> of_b;
+    features_of(a, of_a.data());
+    features_of(b, of_b.data());
+    const auto [in_a, in_b] = std::mismatch(of_a.begin(), of_a.begin() + k_, of_b.begin());
+    if (in_a != of_a.begin() + k_) return *in_a < *in_b;
+  }
+  return std::tie(first.ratio, first.data_type) < std::tie(second.ratio, second.data_type);
+}
+
+}  // namespace bc

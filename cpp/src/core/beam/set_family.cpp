@@ -1,0 +1,181 @@
+#include "core/beam/set_family.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "core/common/error.hpp"
+
+namespace bc {
+namespace {
+
+// SplitMix64's finaliser. A set's hash is the sum of these, so a member can be taken out again.
+uint64_t feature_hash(int32_t feature) {
+  uint64_t x = (static_cast<uint64_t>(feature) + 1) * 0x9e3779b97f4a7c15U;
+  x = (x ^ (x >> 30U)) * 0xbf58476d1ce4e5b9U;
+  x = (x ^ (x >> 27U)) * 0x94d049bb133111ebU;
+  return x ^ (x >> 31U);
+}
+
+// A stem is a parent without one of its features, and is known by that feature's position in
+// the array of parents. Each is linked to the last equal stem before it.
+class Stems {
+ public:
+  static constexpr int64_t kNone = -1;
+
+  Stems(const Features& parents, int64_t length) : parents_(parents), length_(length) {
+    std::size_t capacity = 2;
+    while (capacity < 2 * parents.size()) capacity *= 2;
+    slots_.assign(capacity, {0, kNone});
+    earlier_.resize(parents.size());
+  }
+
+  void add(int64_t stem, uint64_t hash) {
+    const std::size_t mask = slots_.size() - 1;
+    std::size_t slot = hash & mask;
+    while (slots_[slot].stem != kNone &&
+           (slots_[slot].hash != hash || !equal(slots_[slot].stem, stem))) {
+      slot = (slot + 1) & mask;
+    }
+    earlier_[stem] = slots_[slot].stem;
+    slots_[slot] = {hash, stem};
+  }
+
+  [[nodiscard]] int64_t earlier(int64_t stem) const { return earlier_[stem]; }
+
+ private:
+  struct Slot {
+    uint64_t hash;
+    int64_t stem;
+  };
+
+  [[nodiscard]] bool equal(int64_t a, int64_t b) const {
+    const int64_t a_start = a - a % length_;
+    const int64_t b_start = b - b % length_;
+    bool same = true;
+    for (int64_t i = 0; i < length_ - 1; ++i) {
+      same &= parents_[a_start + i + (a_start + i >= a ? 1 : 0)] ==
+              parents_[b_start + i + (b_start + i >= b ? 1 : 0)];
+    }
+    return same;
+  }
+
+  const Features& parents_;
+  int64_t length_;
+  std::vector<Slot> slots_;
+  std::vector<int64_t> earlier_;
+};
+
+int64_t count_of(const Features& features) { return static_cast<int64_t>(features.size()); }
+
+}  // namespace
+
+int64_t count_subsets(int64_t n, int64_t k) {
+  if (k > n) return 0;
+  k = std::min(k, n - k);
+  int64_t count = 1;
+  for (int64_t i = 1; i <= k; ++i) {
+    const int64_t common = std::gcd(count, i);
+    const int64_t factor = (n - k + i) / (i / common);
+    if (count / common > kMaxSets / factor) return kMaxSets + 1;
+    count = count / common * factor;
+  }
+  return count;
+}
+
+SetFamily::SetFamily(int32_t k, Features pool)
+    : k_(k), pool_(std::move(pool)), size_(count_subsets(count_of(pool_), k)) {
+  if (size_ > kMaxSets) {
+    refuse("Level ", k, " would hold over ", static_cast<double>(kMaxSets), " sets of ",
+           pool_.size(), " features. Set max_nb_of_models, to 100000 for example.");
+  }
+  if (size_ == 0) return;
+  const int64_t width = count_of(pool_) - k + 1;
+  binomials_.resize(k * width);
+  std::iota(binomials_.begin(), binomials_.begin() + width, 0);
+  for (auto row = binomials_.begin() + width; row != binomials_.end(); row += width) {
+    std::partial_sum(row - width, row, row);
+  }
+}
+
+SetFamily::SetFamily(int32_t k, Features pool, Features parents)
+    : k_(k),
+      pool_(std::move(pool)),
+      parents_(std::move(parents)),
+      size_(count_of(parents_) / (k - 1) * count_of(pool_)),
+      skipped_((size_ + 63) / 64) {
+  if (size_ > 0) skip_repeats();
+}
+
+// Two parents with one stem, S + a and S + b, both lead to S + a + b. The later one skips it.
+void SetFamily::skip_repeats() {
+  constexpr int64_t kOutside = -1;
+  const int32_t highest =
+      std::max(pool_.back(), *std::max_element(parents_.begin(), parents_.end()));
+  std::vector<int64_t> place(highest + 1, kOutside);
+  for (int64_t i = 0; i < count_of(pool_); ++i) place[pool_[i]] = i;
+
+  const int64_t length = k_ - 1;
+  Stems stems(parents_, length);
+  for (int64_t start = 0, first_set = 0; start < count_of(parents_);
+       start += length, first_set += count_of(pool_)) {
+    const auto skip = [&](int32_t feature) {
+      if (place[feature] == kOutside) return;
+      const int64_t set = first_set + place[feature];
+      skipped_[set / 64] |= uint64_t{1} << (set % 64);
+    };
+    uint64_t hash = 0;
+    for (int64_t stem = start; stem < start + length; ++stem) hash += feature_hash(parents_[stem]);
+    for (int64_t stem = start; stem < start + length; ++stem) {
+      const int32_t own = parents_[stem];
+      skip(own);
+      stems.add(stem, hash - feature_hash(own));
+      if (place[own] == kOutside) continue;  // no other parent can gain it
+      for (int64_t other = stems.earlier(stem); other != Stems::kNone;
+           other = stems.earlier(other)) {
+        skip(parents_[other]);
+      }
+    }
+  }
+}
+
+SetIndex SetFamily::index() const {
+  return {k_,
+          static_cast<int32_t>(pool_.size()),
+          size_,
+          pool_.data(),
+          binomials_.data(),
+          parents_.empty() ? nullptr : parents_.data(),
+          skipped_.data()};
+}
+
+int64_t SetFamily::count(int32_t mixes, const std::vector<int8_t>& signs) const {
+  const auto if_wanted = [mixes](SignMix mix, int64_t n) { return (mixes & mix) != 0 ? n : 0; };
+  const int64_t m = count_of(pool_);
+  if (parents_.empty()) {
+    const int64_t n_positive = count_positive(pool_.data(), m, signs);
+    const int64_t all_positive = count_subsets(n_positive, k_);
+    const int64_t all_negative = count_subsets(m - n_positive, k_);
+    return size_ == 0
+               ? 0
+               : if_wanted(kAllPositive, all_positive) + if_wanted(kAllNegative, all_negative) +
+                     if_wanted(kMixed, size_ - all_positive - all_negative);
+  }
+  const SetIndex sets = index();
+  int64_t total = 0;
+  for (int64_t first_set = 0; first_set < size_; first_set += m) {
+    const int32_t in_parent = count_positive(&parents_[first_set / m * (k_ - 1)], k_ - 1, signs);
+    int64_t n_new = 0;
+    int64_t n_new_positive = 0;
+    for (int64_t i = 0; i < m; ++i) {
+      const int64_t is_new = sets.is_skipped(first_set + i) ? 0 : 1;
+      n_new += is_new;
+      n_new_positive += is_new & (signs[pool_[i]] > 0 ? 1 : 0);
+    }
+    total += if_wanted(sign_mix(in_parent + 1, k_), n_new_positive) +
+             if_wanted(sign_mix(in_parent, k_), n_new - n_new_positive);
+  }
+  return total;
+}
+
+}  // namespace bc

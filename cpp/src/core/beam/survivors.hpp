@@ -1,0 +1,47 @@
+// From one level's best models to the next level.
+#pragma once
+
+#include <vector>
+
+#include "core/beam/leaders.hpp"
+#include "core/beam/level.hpp"
+#include "core/beam/training_set.hpp"
+
+namespace bc {
+
+// Leaders for a level: its survivors, unless it is the last, and the models that may be returned.
+// Refuses a level whose survivors cannot fit in memory.
+Leaders leaders_for(const Level& level, const TrainingSet& data, const bc_beam_options& options);
+
+// How many of `kept`, from leaders_for, survive. `best_fit` is that of the first in order.
+int64_t count_survivors(const Level& level, const std::vector<Scored>& kept, double best_fit,
+                        const TrainingSet& data, const bc_beam_options& options);
+
+// The survivors of a level, as the rules for the next one see them.
+class Survivors {
+ public:
+  virtual ~Survivors() = default;
+  [[nodiscard]] virtual int64_t size() const = 0;
+  // Calls `visit` with the ascending features of each of the best `count`, in any order.
+  virtual void visit_best(int64_t count, const std::function<void(const int32_t*)>& visit) = 0;
+};
+
+class ScoredSurvivors : public Survivors {
+ public:
+  ScoredSurvivors(const Level& level, std::vector<Scored> kept, int64_t n_survivors);
+  [[nodiscard]] int64_t size() const override { return static_cast<int64_t>(models_.size()); }
+  void visit_best(int64_t count, const std::function<void(const int32_t*)>& visit) override;
+
+ private:
+  const Level& level_;
+  std::vector<Scored> models_;
+};
+
+// The features that models of size k may use.
+Features next_pool(int32_t k, Survivors& survivors, const std::vector<int8_t>& signs,
+                   const bc_beam_options& options);
+
+Level next_level(int32_t k, Survivors& survivors, const std::vector<int8_t>& signs,
+                 const bc_beam_options& options);
+
+}  // namespace bc

@@ -1,0 +1,112 @@
+#include "core/beam/training_set.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/common/error.hpp"
+#include "core/common/execution.hpp"
+
+namespace bc {
+
+std::vector<int32_t> each_flag(int32_t flags) {
+  std::vector<int32_t> each;
+  for (int32_t flag = 1; flag <= flags; flag *= 2) {
+    if ((flags & flag) != 0) each.push_back(flag);
+  }
+  return each;
+}
+
+RatioPlaces::RatioPlaces(int32_t k, double epsilon)
+    : places(static_cast<std::size_t>(k + 1) * (k + 1)) {
+  std::vector<std::pair<double, int32_t>> cells;
+  for (int32_t p = 0; p <= k; ++p) {
+    for (int32_t q = 0; p + q <= k; ++q) cells.emplace_back(p / (q + epsilon), p * (k + 1) + q);
+  }
+  std::sort(cells.begin(), cells.end());
+  double lowest = -1;
+  for (const auto& [score, cell] : cells) {
+    if (score - lowest >= kTieTolerance) {
+      lowest = score;
+      ++n_places;
+    }
+    places[cell] = n_places - 1;
+  }
+}
+
+TrainingSet::TrainingSet(const Abundances& x, const Classes& classes, std::vector<bc_term> terms,
+                         const bc_beam_options& options)
+    : terms_(std::move(terms)),
+      objective_{options.metric, options.fr_penalty, static_cast<int32_t>(classes.controls.size()),
+                 static_cast<int32_t>(classes.cases.size())},
+      epsilon_(options.epsilon),
+      stride_((n_samples() / kColumnPadding + 1) * kColumnPadding) {
+  const std::vector<bc_data_type> data_types = each_flag(options.data_type);
+  require_memory(8.0 * static_cast<double>(stride_ * n_features() * data_types.size()),
+                 text("Searching ", n_features(), " features of ", n_samples(), " samples"),
+                 "Set max_features_per_class, or lower feature_maximal_adj_pvalue.");
+  for (const bc_data_type data_type : data_types) values_[data_type].resize(stride_ * n_features());
+
+  std::vector<double> column(x.table().rows());
+  for (int32_t feature = 0; feature < n_features(); ++feature) {
+    bc_term& term = terms_[feature];
+    signs_.push_back(static_cast<int8_t>(term.coefficient));
+    x.read_column(term.column, column.data());
+    if ((options.data_type & BC_ZSCORE) != 0) {
+      const Moments all = moments(column.data(), x.table().rows());
+      const double variance = all.squared_deviations / static_cast<double>(column.size());
+      term.center = all.mean;
+      term.scale = variance > 0 ? std::sqrt(variance) : 1;
+    }
+    store_values(feature, column, classes);
+  }
+  if ((options.data_type & BC_PREV) != 0) store_presence();
+}
+
+void TrainingSet::store_values(int32_t feature, const std::vector<double>& column,
+                               const Classes& classes) {
+  const bc_term& term = terms_[feature];
+  for (auto& entry : values_) {
+    double* out = entry.second.data() + feature * stride_;
+    const auto store = [&](double x) {
+      *out++ = term.coefficient * transform(x, entry.first, epsilon_, term);
+    };
+    for (const int64_t row : classes.controls) store(column[row]);
+    for (const int64_t row : classes.cases) store(column[row]);
+    store(0);
+  }
+}
+
+void TrainingSet::store_presence() {
+  control_words_ = (objective_.n_controls + 63) / 64;
+  case_words_ = (objective_.n_cases + 63) / 64;
+  if (const int32_t wider = std::max(control_words_, case_words_); wider <= kUnrolledWords) {
+    control_words_ = case_words_ = wider;
+  }
+  const int64_t width = control_words_ + case_words_;
+  sum_words_.resize(width * n_features());
+  ratio_words_.resize(width * n_features());
+  const int64_t gap = 64 * int64_t{control_words_} - objective_.n_controls;
+  for (int32_t feature = 0; feature < n_features(); ++feature) {
+    const double* values = values_.at(BC_PREV).data() + feature * stride_;
+    for (int64_t i = 0; i < n_samples(); ++i) {
+      const int64_t bit = i < objective_.n_controls ? i : i + gap;
+      const int64_t word = feature * width + bit / 64;
+      const bool present = values[i] != 0;
+      ratio_words_[word] |= static_cast<uint64_t>(present) << (bit % 64);
+      sum_words_[word] |= static_cast<uint64_t>(present == (signs_[feature] > 0)) << (bit % 64);
+    }
+  }
+}
+
+ContinuousColumns TrainingSet::continuous(bc_data_type data_type) const {
+  return {values_.at(data_type).data(), stride_, epsilon_};
+}
+
+PresenceColumns TrainingSet::presence(const RatioPlaces* places) const {
+  if (places == nullptr) return {sum_words_.data(), control_words_, case_words_, nullptr, 0};
+  return {ratio_words_.data(), control_words_, case_words_, places->places.data(),
+          places->n_places};
+}
+
+}  // namespace bc

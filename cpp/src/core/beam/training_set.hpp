@@ -1,0 +1,56 @@
+// The selected features of the labelled samples, laid out as the kernels read them.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "core/beam/values.hpp"
+#include "kernels/kernels.hpp"
+
+namespace bc {
+
+// The order of the scores p / (q + epsilon) that a prevalence ratio of k features can give.
+struct RatioPlaces {
+  RatioPlaces(int32_t k, double epsilon);
+  std::vector<int32_t> places;  // by p * (k + 1) + q
+  int32_t n_places = 0;
+};
+
+// From here on a feature is its index in `terms`, which is its pre-selection rank.
+class TrainingSet {
+ public:
+  // The coefficient of each of `terms` is its sign.
+  TrainingSet(const Abundances& x, const Classes& classes, std::vector<bc_term> terms,
+              const bc_beam_options& options);
+
+  [[nodiscard]] int32_t n_features() const { return static_cast<int32_t>(terms_.size()); }
+  [[nodiscard]] int64_t n_samples() const { return objective_.n_controls + objective_.n_cases; }
+  [[nodiscard]] const bc_term& term(int32_t feature) const { return terms_[feature]; }
+  [[nodiscard]] const std::vector<int8_t>& signs() const { return signs_; }
+  [[nodiscard]] const Objective& objective() const { return objective_; }
+
+  // For any data type of the search, prevalence included.
+  [[nodiscard]] ContinuousColumns continuous(bc_data_type data_type) const;
+  // For sums if `places` is null, else for ratios.
+  [[nodiscard]] PresenceColumns presence(const RatioPlaces* places) const;
+
+ private:
+  void store_values(int32_t feature, const std::vector<double>& column, const Classes& classes);
+  void store_presence();
+
+  std::vector<bc_term> terms_;
+  std::vector<int8_t> signs_;
+  Objective objective_;
+  double epsilon_;
+  int64_t stride_;
+  std::map<bc_data_type, std::vector<double>> values_;
+  int32_t control_words_ = 0;
+  int32_t case_words_ = 0;
+  std::vector<uint64_t> sum_words_;
+  std::vector<uint64_t> ratio_words_;
+};
+
+// The flags that are set in `flags`, lowest first.
+std::vector<int32_t> each_flag(int32_t flags);
+
+}  // namespace bc

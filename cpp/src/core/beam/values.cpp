@@ -1,0 +1,69 @@
+#include "core/beam/values.hpp"
+
+#include "core/common/error.hpp"
+
+namespace bc {
+namespace {
+
+// With the limits on epsilon, this keeps every score within what the kernels rank exactly.
+constexpr double kMaxValue = 1e100;
+
+[[noreturn]] void refuse_first_outside(const MatrixView& x, double lowest) {
+  x.require_finite();
+  x.for_each([&](int64_t row, int64_t col, double value) {
+    if (std::abs(value) > kMaxValue) {
+      refuse(x.place(row, col), " is ", value, ", beyond the limit of ", kMaxValue, " in size.");
+    }
+    if (value < lowest) {
+      refuse("Negative values in data: ", x.place(row, col), " is ", value, ", so rows cannot be ",
+             "divided by their totals. Use normalize=None for values that are not abundances.");
+    }
+  });
+  throw Error(BC_INTERNAL_ERROR, "The table changed while it was being read.");
+}
+
+}  // namespace
+
+Moments moments(const double* values, int64_t n) {
+  AccurateSum sum;
+  for (int64_t i = 0; i < n; ++i) sum.add(values[i]);
+  const double mean = sum.value() / static_cast<double>(n);
+  AccurateSum squares;
+  for (int64_t i = 0; i < n; ++i) squares.add((values[i] - mean) * (values[i] - mean));
+  return {mean, squares.value()};
+}
+
+Abundances::Abundances(const MatrixView& x, bc_normalization normalize) : x_(x) {
+  const double lowest = normalize == BC_TOTAL ? 0 : -kMaxValue;
+  int64_t n_inside = 0;
+  x.for_each([&](int64_t, int64_t, double value) {
+    n_inside += static_cast<int>(value >= lowest) & static_cast<int>(value <= kMaxValue);
+  });
+  if (n_inside != x.rows() * x.cols()) refuse_first_outside(x, lowest);
+  if (normalize != BC_TOTAL) return;
+
+  std::vector<AccurateSum> sums(x.rows());
+  x.for_each([&](int64_t row, int64_t, double value) { sums[row].add(value); });
+  for (const AccurateSum& sum : sums) totals_.push_back(sum.value() > 0 ? sum.value() : 1);
+}
+
+// Shares are rounded to float32, so that counts, percentages and fractions give the same ones.
+void Abundances::read_column(int64_t col, double* out) const {
+  x_.read_column(col, out);
+  for (std::size_t i = 0; i < totals_.size(); ++i) out[i] = static_cast<float>(out[i] / totals_[i]);
+}
+
+Classes::Classes(const bc_label* labels, int64_t n) {
+  for (int64_t row = 0; row < n; ++row) {
+    if (labels[row] == BC_CONTROL) {
+      controls.push_back(row);
+    } else if (labels[row] == BC_CASE) {
+      cases.push_back(row);
+    } else if (labels[row] != BC_UNKNOWN) {
+      refuse("The label of row ", row, " is ", labels[row],
+             ". Use 0 for a control, 1 for a case and 2 for unknown.");
+    }
+  }
+}
+
+}  // namespace bc

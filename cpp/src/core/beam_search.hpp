@@ -1,0 +1,25 @@
+// The beam search: pre-selection, then one level of models per size.
+#pragma once
+
+#include <vector>
+
+#include "beamcore/types.h"
+#include "core/beam/preselection.hpp"
+#include "core/common/matrix_view.hpp"
+
+namespace bc {
+
+struct BeamOutcome {
+  Preselection preselection;
+  std::vector<bc_level> levels;
+  std::vector<bc_found_model>
+      models;  // their terms point into `terms`, so move this, never copy it
+  std::vector<bc_term> terms;
+  bool cancelled;
+};
+
+// Throws Cancelled only if no level was finished.
+BeamOutcome beam_search(const MatrixView& x, const bc_label* labels,
+                        const bc_beam_options& options);
+
+}  // namespace bc

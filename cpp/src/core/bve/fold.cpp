@@ -1,0 +1,116 @@
+#include "core/bve/fold.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "core/bve/pls.hpp"
+#include "core/common/error.hpp"
+
+namespace bc {
+namespace {
+
+struct Split {
+  Indices train;
+  Indices test;
+};
+
+Split contiguous_split(int64_t n, int64_t n_folds, int64_t fold) {
+  Split split;
+  for (int64_t row = 0; row < n; ++row) {
+    (std::min(row / (n / n_folds), n_folds - 1) == fold ? split.test : split.train).push_back(row);
+  }
+  return split;
+}
+
+Split given_split(int64_t n, const bc_fold& given, int64_t fold) {
+  Split split{checked_indices(given.train, n, text("The training part of fold ", fold)),
+              checked_indices(given.test, n, text("The test part of fold ", fold))};
+  if (split.test.empty()) refuse("Fold ", fold, " holds out no sample. Leave that fold out.");
+  std::vector<bool> trains(n);
+  for (const int64_t row : split.train) trains[row] = true;
+  for (const int64_t row : split.test) {
+    if (trains[row])
+      refuse("Fold ", fold, " has row ", row, " in both its training and test parts.");
+  }
+  return split;
+}
+
+void check_training_size(int64_t n_train, int64_t fold, int32_t n_components) {
+  if (n_train < 2) {
+    refuse("Fold ", fold, " trains on ", n_train, " sample(s), and PLS needs at least 2. Use more ",
+           "samples or more folds.");
+  }
+  if (n_train < n_components) {
+    refuse("n_components=", n_components, " is more than the ", n_train, " samples that fold ",
+           fold, " trains on. Use n_components=", n_train, " or fewer, or more folds.");
+  }
+}
+
+}  // namespace
+
+Fold::Fold(const RegressionData& data, Indices train, Indices test)
+    : pls_(data.pls),
+      train_(std::move(train)),
+      test_(std::move(test)),
+      targets_(all_indices(data.y.values.cols())),
+      x_(data.x.values, train_, pls_.center_x != 0, pls_.scale_x != 0),
+      y_(data.y.values, train_, pls_.center_y != 0, pls_.scale_y != 0),
+      target_weights_(data.y.values.cols()) {
+  x_.silence_constant_columns();
+  for (const int64_t j : targets_) target_weights_[j] = 1 / (y_.multiplier(j) * y_.multiplier(j));
+}
+
+Matrix Fold::test_xy(const Indices& columns) const {
+  const auto d = static_cast<Index>(columns.size());
+  Matrix block(n_test(), d + target_weights_.size());
+  x_.fill(test_, columns, block.leftCols(d));
+  y_.fill(test_, targets_, block.rightCols(target_weights_.size()));
+  return block;
+}
+
+Vector Fold::refit_errors(const Indices& columns) const {
+  const PlsComponents fit =
+      fit_components(train_x(columns), train_y(), pls_.n_components, pls_.algorithm);
+  const Matrix scores = product(x_.block(test_, columns), Use::kAsIs, fit.directions, Use::kAsIs);
+  Matrix errors = y_.block(test_, targets_);
+  Vector by_count(pls_.n_components);
+  for (Index a = 0; a < by_count.size(); ++a) {
+    if (a < fit.count()) errors.noalias() -= scores.col(a) * fit.y_loadings.row(a);
+    by_count[a] = errors.colwise().squaredNorm().dot(target_weights_);
+  }
+  return by_count;
+}
+
+std::vector<Fold> make_folds(const RegressionData& data, const bc_bve_options& options,
+                             Execution& execution) {
+  const int64_t n = data.x.values.rows();
+  const int64_t n_folds = options.n_folds;
+  require_at_least("n_folds", n_folds, options.folds == nullptr ? 2 : 1);
+  if (options.folds == nullptr && n_folds > n) {
+    refuse("n_folds=", n_folds, " needs at least ", n_folds, " samples, but X has ", n,
+           ". Use n_folds=", n, " or fewer.");
+  }
+  require_memory(
+      8.0 * static_cast<double>(n_folds) * static_cast<double>(n + 3 * data.x.values.cols()),
+      text(n_folds, " folds of ", n, " samples"), "Use fewer folds.");
+  std::vector<Split> splits;
+  for (int64_t fold = 0; fold < n_folds; ++fold) {
+    splits.push_back(options.folds == nullptr ? contiguous_split(n, n_folds, fold)
+                                              : given_split(n, options.folds[fold], fold));
+    check_training_size(static_cast<int64_t>(splits.back().train.size()), fold,
+                        data.pls.n_components);
+  }
+  std::vector<std::optional<Fold>> made(n_folds);
+  execution.for_each(
+      n_folds, static_cast<double>(n_folds * data.x.values.size()), [&](int64_t fold, int) {
+        made[fold].emplace(data, std::move(splits[fold].train), std::move(splits[fold].test));
+      });
+  std::vector<Fold> folds;
+  for (std::optional<Fold>& fold : made) {
+    if (fold) folds.push_back(std::move(*fold));
+  }
+  return folds;
+}
+
+}  // namespace bc

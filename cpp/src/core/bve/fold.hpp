@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "core/bve/regression_data.hpp"
+#include "core/common/execution.hpp"
+
+namespace bc {
+
+// One split of the rows. It holds statistics only, so that a fold per sample fits in memory.
+class Fold {
+ public:
+  Fold(const RegressionData& data, Indices train, Indices test);
+
+  [[nodiscard]] Index n_train() const { return static_cast<Index>(train_.size()); }
+  [[nodiscard]] Index n_test() const { return static_cast<Index>(test_.size()); }
+  [[nodiscard]] Matrix train_x(const Indices& columns) const { return x_.block(train_, columns); }
+  [[nodiscard]] Matrix train_y() const { return y_.block(train_, targets_); }
+  // The held-out columns, then the held-out targets.
+  [[nodiscard]] Matrix test_xy(const Indices& columns) const;
+  // What each target's squared error is multiplied by, to undo its scaling.
+  [[nodiscard]] const Vector& target_weights() const { return target_weights_; }
+
+  // The held-out squared error of a direct fit, for each count of components from 1.
+  [[nodiscard]] Vector refit_errors(const Indices& columns) const;
+
+ private:
+  bc_pls_options pls_;
+  Indices train_;
+  Indices test_;
+  Indices targets_;
+  Standardizer x_;
+  Standardizer y_;
+  Vector target_weights_;
+};
+
+// The folds that the options ask for, checked against the data.
+std::vector<Fold> make_folds(const RegressionData& data, const bc_bve_options& options,
+                             Execution& execution);
+
+}  // namespace bc

@@ -1,0 +1,114 @@
+#include "core/bve/fold_basis.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/bve/pls.hpp"
+
+namespace bc {
+namespace {
+
+// Gershgorin's bound on the largest eigenvalue.
+double norm_of(const Tridiagonal& form) {
+  Vector row_sums = form.diagonal.cwiseAbs();
+  row_sums.head(form.off_diagonal.size()) += form.off_diagonal.cwiseAbs();
+  row_sums.tail(form.off_diagonal.size()) += form.off_diagonal.cwiseAbs();
+  return row_sums.maxCoeff();
+}
+
+}  // namespace
+
+Indices places_in(const Indices& columns, const Indices& subset) {
+  Indices places;
+  places.reserve(subset.size());
+  int64_t place = 0;
+  for (const int64_t column : subset) {
+    while (columns[place] != column) ++place;
+    places.push_back(place);
+  }
+  return places;
+}
+
+double FoldBasis::cost(const Fold& fold, Index n_columns) {
+  // The reduction to tridiagonal form runs well below the speed of a matrix product.
+  constexpr double kReduction = 8;
+  constexpr double kCalls = 2e5;
+  const auto rank = static_cast<double>(std::min(fold.n_train(), n_columns));
+  return kCalls + rank * rank * (kReduction * rank + 3 * static_cast<double>(n_columns));
+}
+
+double FoldBasis::bytes(const Fold& fold, Index n_columns) {
+  const Index rank = std::min(fold.n_train(), n_columns);
+  return 8.0 *
+         static_cast<double>((rank + std::min(fold.n_test(), n_columns)) * (n_columns + 2 * rank));
+}
+
+void FoldBasis::build(const Fold& fold, const Indices& columns, int32_t n_components) {
+  view_.dual = static_cast<Index>(columns.size()) > fold.n_train();
+  if (view_.dual) {
+    build_dual(fold, columns);
+  } else {
+    build_primal(fold, columns, n_components);
+  }
+  form_.basis = Matrix();
+  view_.rank = form_.diagonal.size();
+  view_.n_targets = start_.cols();
+  view_.n_test = predictor_.rows();
+  view_.diagonal = form_.diagonal.data();
+  view_.off_diagonal = form_.off_diagonal.data();
+  view_.start = start_.data();
+  view_.columns = columns_.data();
+  view_.predictor = predictor_.data();
+  view_.test_columns = test_columns_.data();
+  view_.test_targets = test_targets_.data();
+  view_.target_weights = fold.target_weights().data();
+  view_.norm = norm_of(form_);
+  view_.start_norm = start_.norm();
+}
+
+void FoldBasis::build_dual(const Fold& fold, const Indices& columns) {
+  const Matrix x = fold.train_x(columns);
+  form_ = tridiagonalize(gram(x, Use::kAsIs));
+  columns_ = product(form_.basis, Use::kTransposed, x, Use::kAsIs);
+  start_ = product(form_.basis, Use::kTransposed, fold.train_y(), Use::kAsIs);
+  test_columns_ = fold.test_xy(columns);
+  test_targets_ = test_columns_.rightCols(start_.cols());
+  test_columns_.conservativeResize(Eigen::NoChange, x.cols());
+  predictor_ = product(test_columns_, Use::kAsIs, columns_, Use::kTransposed);
+  const double fitted_exactly = 64 * std::numeric_limits<double>::epsilon() * start_.norm();
+  view_.negligible = fitted_exactly * fitted_exactly;
+}
+
+void FoldBasis::summarize(const Fold& fold, const Indices& columns) {
+  const Matrix x = fold.train_x(columns);
+  const Matrix y = fold.train_y();
+  gram_ = gram(x, Use::kTransposed);
+  cross_ = product(x, Use::kTransposed, y, Use::kAsIs);
+  y_norm_ = y.norm();
+  test_xy_ = fold.test_xy(columns);
+  summary_columns_ = columns;
+}
+
+void FoldBasis::build_primal(const Fold& fold, const Indices& columns, int32_t n_components) {
+  if (!std::includes(summary_columns_.begin(), summary_columns_.end(), columns.begin(),
+                     columns.end())) {
+    summarize(fold, columns);
+  }
+  // A rotation of the held-out rows leaves every squared error as it is.
+  if (test_xy_.rows() > 2 * test_xy_.cols()) test_xy_ = triangular_factor(std::move(test_xy_));
+
+  const Indices places = places_in(summary_columns_, columns);
+  Matrix gram_of_subset = gram_(places, places);
+  const double limit = negligible_covariance(fold.n_train(), n_components,
+                                             std::sqrt(gram_of_subset.trace()), y_norm_);
+  view_.negligible = limit * limit;
+  form_ = tridiagonalize(std::move(gram_of_subset));
+  columns_ = form_.basis.transpose();
+  start_ = product(columns_, Use::kAsIs, cross_(places, Eigen::indexing::all), Use::kAsIs);
+  predictor_ = product(test_xy_(Eigen::indexing::all, places), Use::kAsIs, form_.basis, Use::kAsIs);
+  test_targets_ = test_xy_.rightCols(cross_.cols());
+  test_columns_ = Matrix();
+}
+
+}  // namespace bc

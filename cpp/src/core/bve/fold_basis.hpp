@@ -1,0 +1,43 @@
+// The one decomposition of a fold from which all removals are scored.
+#pragma once
+
+#include "core/bve/fold.hpp"
+#include "kernels/kernels.hpp"
+
+namespace bc {
+
+class FoldBasis {
+ public:
+  // `columns` ascend. The kernel then knows each by its place among them.
+  void build(const Fold& fold, const Indices& columns, int32_t n_components);
+  [[nodiscard]] const PlsBasis& view() const { return view_; }
+
+  // Rough multiply-adds to build one, and the bytes that it holds.
+  static double cost(const Fold& fold, Index n_columns);
+  static double bytes(const Fold& fold, Index n_columns);
+
+ private:
+  void build_dual(const Fold& fold, const Indices& columns);
+  void build_primal(const Fold& fold, const Indices& columns, int32_t n_components);
+  void summarize(const Fold& fold, const Indices& columns);
+
+  // In the primal form these stand for the rows, for any subset of summary_columns_.
+  Indices summary_columns_;
+  Matrix gram_;
+  Matrix cross_;
+  Matrix test_xy_;
+  double y_norm_ = 0;
+
+  Tridiagonal form_;
+  Matrix start_;
+  Matrix columns_;
+  Matrix predictor_;
+  Matrix test_targets_;
+  Matrix test_columns_;
+  PlsBasis view_{};
+};
+
+// Where each of `subset` is in `columns`. Both ascend.
+Indices places_in(const Indices& columns, const Indices& subset);
+
+}  // namespace bc

@@ -1,0 +1,29 @@
+// PLS fitted directly on the data. It never forms a Gram matrix, so it keeps its digits where the
+// fast scores of a search do not.
+#pragma once
+
+#include "core/bve/regression_data.hpp"
+
+namespace bc {
+
+// The fit with the first a components predicts x * directions.leftCols(a) * y_loadings.topRows(a).
+struct PlsComponents {
+  Matrix weights;     // columns by components, each of unit norm
+  Matrix directions;  // columns by components; x * directions is `scores`
+  Matrix scores;      // rows by components, orthonormal
+  Matrix y_loadings;  // components by targets
+  [[nodiscard]] Index count() const { return scores.cols(); }
+};
+
+// x and y are already centred and scaled. There are fewer than `n_components` if X'Y runs out.
+PlsComponents fit_components(const Matrix& x, Matrix y, Index n_components,
+                             bc_pls_algorithm algorithm);
+
+// X'Y has run out when its norm is at most this.
+double negligible_covariance(Index n_rows, Index n_components, double x_norm, double y_norm);
+
+// See bc_pls_fit.
+void fit_linear_model(const RegressionData& data, const Indices& columns, double* coefficients,
+                      double* intercepts);
+
+}  // namespace bc

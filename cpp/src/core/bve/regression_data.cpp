@@ -1,0 +1,128 @@
+#include "core/bve/regression_data.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/common/error.hpp"
+#include "core/common/execution.hpp"
+
+namespace bc {
+namespace {
+
+constexpr int kMaxComponents = 1000;
+
+double factor_towards_one(double largest) {
+  return largest > 0 ? std::ldexp(1.0, std::clamp(-std::ilogb(largest), -1000, 1000)) : 1;
+}
+
+}  // namespace
+
+Indices all_indices(int64_t count) {
+  Indices indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
+Indices checked_indices(const bc_indices& indices, int64_t limit, const std::string& name) {
+  if (indices.size < 0 || indices.size > limit || (indices.size > 0 && indices.data == nullptr)) {
+    refuse(name, " must point to 0 to ", limit, " indices, but its size is ", indices.size,
+           indices.data == nullptr ? " and its pointer null." : ".");
+  }
+  Indices copy(indices.data, indices.data + indices.size);
+  std::vector<bool> seen(limit);
+  for (const int64_t index : copy) {
+    if (index < 0 || index >= limit)
+      refuse(name, " holds ", index, ", outside 0 to ", limit - 1, ".");
+    if (seen[index]) refuse(name, " holds ", index, " twice.");
+    seen[index] = true;
+  }
+  return copy;
+}
+
+ScaledMatrix::ScaledMatrix(const MatrixView& view, bool columns_separately) {
+  require_memory(24.0 * static_cast<double>(view.rows()) * static_cast<double>(view.cols()),
+                 text("PLS on ", view.rows(), " rows and ", view.cols(), " columns"),
+                 "Use fewer of either.");
+  values.resize(view.rows(), view.cols());
+  factors.resize(view.cols());
+  bool all_finite = true;
+  for (Index j = 0; j < view.cols(); ++j) {
+    view.read_column(j, values.col(j).data());
+    all_finite &= (values.col(j) * 0).sum() == 0;
+    factors[j] = values.col(j).cwiseAbs().maxCoeff();
+  }
+  if (!all_finite) view.require_finite();
+  if (!columns_separately) factors.setConstant(factors.maxCoeff());
+  factors = factors.unaryExpr(&factor_towards_one);
+  values.array().rowwise() *= factors.transpose().array();
+}
+
+Standardizer::Standardizer(const Matrix& values, const Indices& training_rows, bool center,
+                           bool scale)
+    : values_(&values),
+      shifts_(Vector::Zero(values.cols())),
+      means_(Vector::Zero(values.cols())),
+      multipliers_(Vector::Ones(values.cols())) {
+  const auto m = static_cast<Index>(training_rows.size());
+  Vector column(m);
+  for (Index j = 0; j < values.cols(); ++j) {
+    const double* source = values.col(j).data();
+    const double shift = center ? source[training_rows.front()] : 0;
+    for (Index i = 0; i < m; ++i) column[i] = source[training_rows[i]] - shift;
+    shifts_[j] = shift;
+    means_[j] = center ? column.mean() : 0;
+    const double squares = (column.array() - means_[j]).square().sum();
+    if (squares == 0) {
+      constant_columns_.push_back(j);
+    } else if (scale) {
+      multipliers_[j] = 1 / std::sqrt(squares / static_cast<double>(m - 1));
+    }
+  }
+}
+
+void Standardizer::silence_constant_columns() {
+  for (const int64_t column : constant_columns_) multipliers_[column] = 0;
+}
+
+void Standardizer::fill(const Indices& rows, const Indices& columns, Eigen::Ref<Matrix> out) const {
+  for (Index j = 0; j < out.cols(); ++j) {
+    const int64_t column = columns[j];
+    const double* source = values_->col(column).data();
+    double* target = out.col(j).data();
+    const double shift = shifts_[column];
+    const double mean = means_[column];
+    const double multiplier = multipliers_[column];
+    for (Index i = 0; i < out.rows(); ++i)
+      target[i] = (source[rows[i]] - shift - mean) * multiplier;
+  }
+}
+
+Matrix Standardizer::block(const Indices& rows, const Indices& columns) const {
+  Matrix out(rows.size(), columns.size());
+  fill(rows, columns, out);
+  return out;
+}
+
+void check_pls_options(const bc_pls_options& options) {
+  require_between("n_components", options.n_components, 1, kMaxComponents);
+  require_between("algorithm", options.algorithm, BC_SIMPLS, BC_NIPALS);
+  require_between("center_x", options.center_x, 0, 1);
+  require_between("scale_x", options.scale_x, 0, 1);
+  require_between("center_y", options.center_y, 0, 1);
+  require_between("scale_y", options.scale_y, 0, 1);
+}
+
+// All targets share one factor, because their errors are pooled in the original units.
+RegressionData::RegressionData(const MatrixView& x_view, const MatrixView& y_view,
+                               const bc_pls_options& options)
+    : x(x_view, options.scale_x != 0), y(y_view, false), pls(options) {
+  check_pls_options(options);
+  if (y_view.rows() != x_view.rows()) {
+    refuse("X has ", x_view.rows(), " rows but y has ", y_view.rows(),
+           ". Give one row per sample.");
+  }
+  if (x_view.rows() < 2) refuse("PLS needs at least 2 samples, but X has 1 sample.");
+}
+
+}  // namespace bc

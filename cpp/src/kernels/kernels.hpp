@@ -1,0 +1,121 @@
+// The hot loops. Each is compiled once per CPU target and reached through `Kernels`.
+//
+// Kernel sources take raw pointers, use no Eigen or standard-library functions and keep their
+// helpers in an unnamed namespace. Otherwise the linker could merge two targets' copies of one
+// template, and run AVX code on a processor without it.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/roc.hpp"
+
+namespace bc {
+
+// The widest vector of any target. Scratch memory is aligned to it.
+constexpr int64_t kMaxVectorBytes = 64;
+
+// Models of k features, as runs that share all but one. Features are numbered by rank.
+// Run r is prefixes[r * (k - 1) ...], ascending, with each of lasts[run_ends[r - 1] ...
+// run_ends[r]). A kernel redoes only the part of a prefix that differs from the one before.
+struct ModelRuns {
+  int32_t k;
+  int32_t n_runs;
+  const int32_t* prefixes;
+  const int32_t* run_ends;
+  const int32_t* lasts;
+};
+
+struct RankingRequest {
+  Objective objective;
+  bool find_threshold;
+  bool ratio;
+  const int8_t* signs;
+  ModelRuns models;
+};
+
+// Feature f is values[f * stride ...], already multiplied by its sign: the controls, the cases,
+// the value of an absent feature, then zeros. `stride` is a multiple of kColumnPadding.
+constexpr int64_t kColumnPadding = 16;
+struct ContinuousColumns {
+  const double* values;
+  int64_t stride;
+  double epsilon;
+};
+
+// Feature f is words[f * (control_words + case_words) ...]: a bit per control, then per case, set
+// where the feature adds one to a count. For a sum that is where a positive feature is present or
+// a negative one absent; for a ratio, where it is present. Spare bits are zero.
+// A ratio with p present above the line and q below has the place ratio_places[p * (k + 1) + q]
+// among the n_ratio_places distinct scores.
+// The kernel is fastest when both classes have the same count of words, at most kUnrolledWords.
+constexpr int kUnrolledWords = 4;
+struct PresenceColumns {
+  const uint64_t* words;
+  int32_t control_words;
+  int32_t case_words;
+  const int32_t* ratio_places;
+  int32_t n_ratio_places;
+};
+
+// One fold of a PLS problem, in a basis of `rank` vectors that makes its Gram matrix tridiagonal.
+// That matrix is X'X in the primal form and XX' in the dual one. Matrices are column-major.
+struct PlsBasis {
+  bool dual;
+  int64_t rank;
+  int64_t n_targets;
+  int64_t n_test;
+  const double* diagonal;        // rank
+  const double* off_diagonal;    // rank - 1
+  const double* start;           // rank by n_targets: Y (dual) or X'Y (primal)
+  const double* columns;         // rank by any: X's columns (dual) or the unit vectors (primal)
+  const double* predictor;       // n_test by rank: from a solution to held-out predictions
+  const double* test_columns;    // n_test by any; dual only
+  const double* test_targets;    // n_test by n_targets
+  const double* target_weights;  // n_targets: what each one's squared error is multiplied by
+  double norm;                   // of the Gram matrix
+  double start_norm;
+  double negligible;  // residuals with this squared norm or less give no more components
+};
+
+// Candidate c is the fit without any of `gone` or of columns[starts[c] ... starts[c + 1]).
+// Each gets one score per component count, from fewest_components to n_components.
+struct RemovalRequest {
+  int32_t n_components;
+  int32_t fewest_components;
+  bool simpls;
+  const int64_t* gone;
+  int64_t n_gone;
+  const int64_t* starts;
+  const int64_t* columns;
+  int64_t n_candidates;
+};
+
+struct RemovalScore {
+  double squared_error;  // summed over the held-out rows
+  double rounding;       // estimated norm of the rounding error in the fitted values; may be NaN
+};
+
+// Gives `bytes` of aligned memory, valid until the next request. It may throw.
+struct Scratch {
+  void* (*take)(void* owner, int64_t bytes);
+  void* owner;
+};
+
+struct Kernels {
+  const char* target;
+
+  // Ranks the samples by each model's score, summed in the order of the features' ranks. Every
+  // target returns the same bits. `thresholds` may be null; it needs `find_threshold`.
+  void (*rank_continuous)(const RankingRequest&, const ContinuousColumns&, Scratch, Ranking* out,
+                          double* thresholds);
+
+  // The same for prevalence scores, by counting bits.
+  void (*rank_prevalence)(const RankingRequest&, const PresenceColumns&, Scratch, Ranking* out);
+
+  void (*score_removals)(const RemovalRequest&, const PlsBasis&, Scratch, RemovalScore* out);
+};
+
+// Null if there is no such target or the processor cannot run it. A null name asks for the best.
+const Kernels* find_kernels(const char* target);
+
+}  // namespace bc

@@ -1,0 +1,129 @@
+// Sorts many short arrays at once, one per SIMD lane, with a bitonic network (Batcher 1968).
+// A network has no data-dependent branch, and each pass here does up to three of its stages on
+// eight vectors held in registers, because stores are what limits it.
+#pragma once
+
+#include "kernels/target.hpp"
+
+namespace bc::BC_TARGET {
+namespace lane_sort {
+
+template <class Vector>
+BC_INLINE void order(Vector& low, Vector& high) {
+  const Vector least = smaller(low, high);
+  high = larger(low, high);
+  low = least;
+}
+
+template <class Vector>
+BC_INLINE void sort_eight(Vector* keys) {
+  constexpr int kPairs[19][2] = {{0, 1}, {2, 3}, {4, 5}, {6, 7}, {0, 2}, {1, 3}, {4, 6},
+                                 {5, 7}, {1, 2}, {5, 6}, {0, 4}, {1, 5}, {2, 6}, {3, 7},
+                                 {2, 4}, {3, 5}, {1, 2}, {3, 4}, {5, 6}};
+  Vector v[8];
+#pragma GCC unroll 8
+  for (int i = 0; i < 8; ++i) v[i] = keys[i];
+#pragma GCC unroll 19
+  for (const auto& pair : kPairs) order(v[pair[0]], v[pair[1]]);
+#pragma GCC unroll 8
+  for (int i = 0; i < 8; ++i) keys[i] = v[i];
+}
+
+// The first kStages stages of merging each block of `size` that starts before `end`. A merge of
+// two sorted halves begins by comparing mirrored positions; later stages compare halves in step.
+template <int kStages, bool kMirrored, class Vector>
+BC_INLINE void merge_pass(Vector* keys, int64_t end, int64_t size) {
+  constexpr int kCount = 1 << kStages;
+  constexpr int kHalf = kCount / 2;
+  const int64_t stride = size / kCount;
+  for (Vector* block = keys; block < keys + end; block += size) {
+    for (int64_t offset = 0; offset < stride; ++offset) {
+      Vector* lower = block + offset;
+      Vector* upper = block + (kMirrored ? stride - 1 - offset : offset);
+      Vector v[kCount];
+#pragma GCC unroll 8
+      for (int i = 0; i < kCount; ++i) v[i] = (i < kHalf ? lower : upper)[i * stride];
+#pragma GCC unroll 4
+      for (int i = 0; i < kHalf; ++i) order(v[i], v[kMirrored ? kCount - 1 - i : i + kHalf]);
+#pragma GCC unroll 2
+      for (int stage = 1; stage < kStages; ++stage) {
+        const int gap = kHalf >> stage;
+#pragma GCC unroll 8
+        for (int i = 0; i < kCount; ++i) {
+          if ((i & gap) == 0) order(v[i], v[i + gap]);
+        }
+      }
+#pragma GCC unroll 8
+      for (int i = 0; i < kCount; ++i) (i < kHalf ? lower : upper)[i * stride] = v[i];
+    }
+  }
+}
+
+// Exchanges the off-diagonal blocks of width kWidth between two rows of a square matrix.
+template <int kWidth, class Vector, int... kLane>
+BC_INLINE void swap_blocks(Vector& a, Vector& b, std::integer_sequence<int, kLane...> /*lanes*/) {
+  constexpr int kCount = sizeof...(kLane);
+#ifdef __clang__
+#define BC_SHUFFLE(index) __builtin_shufflevector(a, b, (index)...)
+#else
+#define BC_SHUFFLE(index) __builtin_shuffle(a, b, decltype(a < b){(index)...})
+#endif
+  const Vector first = BC_SHUFFLE((kLane & kWidth) != 0 ? kCount + kLane - kWidth : kLane);
+  b = BC_SHUFFLE((kLane & kWidth) != 0 ? kCount + kLane : kLane + kWidth);
+  a = first;
+#undef BC_SHUFFLE
+}
+
+template <int kWidth, class Vector>
+BC_INLINE void transpose(Vector* rows) {
+#pragma GCC unroll 16
+  for (int row = 0; row < kLanes<Vector>; ++row) {
+    if ((row & kWidth) == 0) {
+      swap_blocks<kWidth>(rows[row], rows[row + kWidth],
+                          std::make_integer_sequence<int, kLanes<Vector>>{});
+    }
+  }
+  if constexpr (kWidth > 1) transpose<kWidth / 2>(rows);
+}
+
+}  // namespace lane_sort
+
+// The vectors that sort_lanes needs for n keys: a power of two.
+BC_INLINE int64_t sort_capacity(int64_t n) {
+  int64_t capacity = kColumnPadding;
+  while (capacity < n) capacity *= 2;
+  return capacity;
+}
+
+// Turns each square block of keys[0 ... n) from a vector per array into a lane per array.
+template <class Vector>
+BC_INLINE void transpose_blocks(Vector* keys, int64_t n) {
+  constexpr int kCount = kLanes<Vector>;
+  for (Vector* block = keys; block < keys + n; block += kCount) {
+    Vector rows[kCount];
+#pragma GCC unroll 16
+    for (int row = 0; row < kCount; ++row) rows[row] = block[row];
+    lane_sort::transpose<kCount / 2>(rows);
+#pragma GCC unroll 16
+    for (int row = 0; row < kCount; ++row) block[row] = rows[row];
+  }
+}
+
+// Sorts each lane of keys[0 ... n). From n to sort_capacity(n), keys must exceed all of those.
+template <class Vector>
+BC_INLINE void sort_lanes(Vector* keys, int64_t n) {
+  for (int64_t first = 0; first < n; first += 8) lane_sort::sort_eight(keys + first);
+  for (int64_t size = 16, stages = 4; size / 2 < n; size *= 2, ++stages) {
+    // A last block whose upper half is all padding is already sorted.
+    const int64_t end = (n - 1) % size < size / 2 ? (n - 1) / size * size : n;
+    const int64_t leading = stages % 3 == 0 ? 3 : stages % 3;
+    if (leading == 1) lane_sort::merge_pass<1, true>(keys, end, size);
+    if (leading == 2) lane_sort::merge_pass<2, true>(keys, end, size);
+    if (leading == 3) lane_sort::merge_pass<3, true>(keys, end, size);
+    for (int64_t part = size >> leading; part > 1; part /= 8) {
+      lane_sort::merge_pass<3, false>(keys, end, part);
+    }
+  }
+}
+
+}  // namespace bc::BC_TARGET

@@ -1,0 +1,328 @@
+// Ranks samples by continuous scores, one model per SIMD lane.
+//
+// A model's scores are summed exactly, along the samples. They then become sort keys that carry
+// the class in their lowest bit. Short keys fill twice the lanes, and are tried first: they
+// either prove the exact order or report a doubt, and only then are exact keys sorted.
+#include "kernels/lane_sort.hpp"
+#include "kernels/target.hpp"
+
+namespace bc::BC_TARGET {
+namespace {
+
+// Sums of a prefix's first features, kept so that its models cost about one column each.
+class PartialSums {
+ public:
+  PartialSums(const RankingRequest& request, const ContinuousColumns& columns)
+      : signs_(request.signs),
+        columns_(columns),
+        length_(request.models.k - 1),
+        width_(columns.stride / kLanes<Doubles>),
+        ratio_(request.ratio) {}
+
+  void lay_out(Arena& arena) {
+    storage_ = arena.take<Doubles>((length_ + 3) * width_);
+    sums_ = arena.take<Sides>(length_ + 1);
+  }
+
+  void start() {
+    Doubles* zeros = row(length_ + 2);
+    for (int64_t i = 0; i < width_; ++i) zeros[i] = Doubles{};
+    sums_[0] = {{zeros, zeros}};
+  }
+
+  void set_prefix(const int32_t* prefix, int32_t unchanged) {
+    prefix_ = prefix;
+    for (int32_t depth = unchanged; depth < length_; ++depth) {
+      sums_[depth + 1] = sums_[depth];
+      add(sums_[depth + 1], prefix[depth], row(depth));
+    }
+  }
+
+  // Valid until the next call.
+  const Doubles* scores_with(int32_t last) {
+    int64_t depth = length_;
+    while (depth > 0 && prefix_[depth - 1] > last) --depth;
+    Sides sums = sums_[depth];
+    add(sums, last, row(length_ + side_of(last)));
+    for (; depth < length_; ++depth) {
+      add(sums, prefix_[depth], row(length_ + side_of(prefix_[depth])));
+    }
+    if (!ratio_) return sums.side[0];
+    Doubles* scores = row(length_);
+    const double epsilon = columns_.epsilon;
+    for (int64_t i = 0, width = width_; i < width; ++i) {
+      scores[i] = ratio_score(sums.side[0][i], sums.side[1][i], epsilon);
+    }
+    return scores;
+  }
+
+ private:
+  // A ratio's numerator and its negated denominator. A plain sum uses the first alone.
+  struct Sides {
+    const Doubles* side[2];
+  };
+
+  [[nodiscard]] Doubles* row(int64_t index) const { return storage_ + index * width_; }
+  [[nodiscard]] int side_of(int32_t feature) const { return ratio_ && signs_[feature] < 0 ? 1 : 0; }
+
+  void add(Sides& sums, int32_t feature, Doubles* out) const {
+    const Doubles*& sum = sums.side[side_of(feature)];
+    const Doubles* before = sum;
+    const double* column = columns_.values + feature * columns_.stride;
+#pragma GCC unroll 2
+    for (int64_t i = 0, width = width_; i < width; ++i) {
+      out[i] = before[i] + load<Doubles>(column + i * kLanes<Doubles>);
+    }
+    sum = out;
+  }
+
+  const int8_t* signs_;
+  ContinuousColumns columns_;
+  int64_t length_;
+  int64_t width_;
+  bool ratio_;
+  const int32_t* prefix_ = nullptr;
+  Doubles* storage_ = nullptr;
+  Sides* sums_ = nullptr;
+};
+
+// A double with one bit of its exponent traded for the class. That keeps every digit of scores
+// between 1e-153 and 1e153; the input limits rule out larger ones, and smaller ones tie anyway.
+struct ExactKeys {
+  using Vector = Doubles;
+  using Classes = Bits;
+  using Real = Doubles;
+  static constexpr double kPadding = __builtin_inf();
+  static constexpr double kSmallest = 0x1p-510;
+  static constexpr uint64_t kSignBit = uint64_t{1} << 63U;
+  static constexpr uint64_t kExponentShift = uint64_t{512} << 52U;
+
+  static Doubles encode(const double* scores, double /*absent*/, Bits classes) {
+    const auto bits = load<Bits>(scores);
+    const Doubles size = larger(same_bits<Doubles>(bits & ~kSignBit), Doubles{} + kSmallest);
+    return same_bits<Doubles>((bits & kSignBit) | ((same_bits<Bits>(size) - kExponentShift) << 1U) |
+                              classes);
+  }
+
+  static Doubles decode(Doubles key) {
+    const auto bits = same_bits<Bits>(key);
+    return same_bits<Doubles>((bits & kSignBit) | (((bits & ~kSignBit) >> 1U) + kExponentShift));
+  }
+
+  static Doubles is_case(Doubles key) {
+    return same_bits<Doubles>(-(same_bits<Bits>(key) & 1U) & same_bits<Bits>(Doubles{} + 1));
+  }
+
+  explicit ExactKeys(Doubles first) : lowest_(decode(first)) {}
+
+  // Whether `key`, the next in order, starts a group of tied scores.
+  auto starts_group(Doubles key) {
+    const Doubles score = decode(key);
+    const auto starts = score - lowest_ >= kTieTolerance;
+    lowest_ = starts ? score : lowest_;
+    return starts;
+  }
+
+  static bool in_doubt(int /*lane*/) { return false; }
+
+ private:
+  Doubles lowest_;
+};
+
+// The distance from the score of an all-absent sample, in steps of float32 precision that are
+// never finer than the tie tolerance. Zero means that very score, the one common tie in sparse
+// data. Any other two keys within kTooClose steps could be tied or not, which is a doubt.
+struct ShortKeys {
+  using Vector = Ints;
+  using Classes = Ints;
+  using Real = WideDoubles;
+  static constexpr int32_t kPadding = INT32_MAX;
+  static constexpr float kOffset = 0x1p-26F;
+  static constexpr float kLargest = 0x1p100F;
+  static constexpr int32_t kTooClose = 2;
+  // With more samples than this, most models have a doubt.
+  static constexpr int64_t kMaxSamples = 2048;
+
+  static Ints encode(const double* scores, double absent, Ints classes) {
+    const Floats distance = __builtin_convertvector(load<WideDoubles>(scores) - absent, Floats);
+    const auto bits = same_bits<Ints>(distance);
+    const Floats size = smaller(same_bits<Floats>(bits & INT32_MAX) + kOffset, Floats{} + kLargest);
+    const Ints steps = same_bits<Ints>(size) - same_bits<int32_t>(kOffset) - (distance != 0);
+    const Ints negative = bits >> 31;
+    return ((steps ^ negative) - negative) * 2 + classes;
+  }
+
+  static Ints is_case(Ints key) { return key & 1; }
+
+  explicit ShortKeys(Ints first) : previous_(first >> 1) {}
+
+  Ints starts_group(Ints key) {
+    const Ints steps = key >> 1;
+    const Ints starts = steps - previous_ > kTooClose;
+    doubts_ |= ~starts & (steps | previous_);
+    previous_ = steps;
+    return starts;
+  }
+
+  [[nodiscard]] bool in_doubt(int lane) const { return doubts_[lane] != 0; }
+
+ private:
+  Ints previous_;
+  Ints doubts_{};
+};
+
+// Collects models until the lanes are full, then ranks them together.
+template <class Keys>
+class LaneRanker {
+  using Vector = typename Keys::Vector;
+  static constexpr int kCount = kLanes<Vector>;
+
+ public:
+  LaneRanker(const RankingRequest& request, Ranking* out, double* thresholds)
+      : request_(request),
+        n_(request.objective.n_controls + request.objective.n_cases),
+        n_blocks_((n_ + kCount - 1) / kCount),
+        out_(out),
+        thresholds_(thresholds) {}
+
+  void lay_out(Arena& arena) {
+    keys_ = arena.take<Vector>(sort_capacity(n_));
+    classes_ = arena.take<typename Keys::Classes>(n_blocks_);
+  }
+
+  void start() {
+    for (int64_t i = 0; i < sort_capacity(n_); ++i) keys_[i] = Vector{} + Keys::kPadding;
+    for (int64_t i = 0; i < n_blocks_ * kCount; ++i) {
+      classes_[i / kCount][i % kCount] = i >= request_.objective.n_controls ? 1 : 0;
+    }
+  }
+
+  void add(int32_t model, const Doubles* vectors) {
+    const auto* scores = reinterpret_cast<const double*>(vectors);
+    const double absent = scores[n_];
+    Vector* keys = keys_ + n_waiting_;
+    const auto* classes = classes_;
+    for (int64_t block = 0, n_blocks = n_blocks_; block < n_blocks; ++block) {
+      keys[block * kCount] = Keys::encode(scores + block * kCount, absent, classes[block]);
+    }
+    waiting_[n_waiting_++] = model;
+    if (n_waiting_ == kCount) flush();
+  }
+
+  // A model in doubt gets a negative AUC.
+  void flush() {
+    if (n_waiting_ == 0) return;
+    transpose_blocks(keys_, n_);
+    for (int64_t i = n_; i < n_blocks_ * kCount; ++i) keys_[i] = Vector{} + Keys::kPadding;
+    sort_lanes(keys_, n_);
+    if (request_.find_threshold) {
+      walk_sorted<true>();
+    } else {
+      walk_sorted<false>();
+    }
+    n_ranked_ += n_waiting_;
+    n_waiting_ = 0;
+  }
+
+  [[nodiscard]] bool mostly_in_doubt() const { return 2 * n_doubts_ > n_ranked_ + kCount; }
+
+ private:
+  template <bool kFindThreshold>
+  void walk_sorted() {
+    RocWalk<Vector, typename Keys::Real, kFindThreshold> walk(request_.objective);
+    const Vector* keys = keys_;
+    Keys groups(keys[0]);
+    Vector seen = Vector{} + 1;
+    Vector cases = Keys::is_case(keys[0]);
+    for (int64_t i = 1, n = n_; i < n; ++i) {
+      const auto starts = groups.starts_group(keys[i]);
+      walk.pass(starts ? seen - cases : walk.controls, starts ? cases : walk.cases);
+      seen += 1;
+      cases += Keys::is_case(keys[i]);
+    }
+    walk.pass(seen - cases, cases);
+    const auto finished = walk;  // indexing lanes would keep `walk` itself out of registers
+    const Keys seen_groups = groups;
+    for (int lane = 0; lane < n_waiting_; ++lane) {
+      Ranking& ranking = out_[waiting_[lane]];
+      ranking = finished.ranking(lane);
+      if (seen_groups.in_doubt(lane)) {
+        ranking.auc = -1;
+        ++n_doubts_;
+      }
+      if constexpr (std::is_same_v<Keys, ExactKeys>) {
+        if (thresholds_ != nullptr) thresholds_[waiting_[lane]] = threshold(ranking, lane);
+      }
+    }
+  }
+
+  // The lowest score that is called a case, or one above the highest.
+  [[nodiscard]] double threshold(const Ranking& ranking, int lane) const {
+    const int64_t below = ranking.true_negatives + ranking.false_negatives;
+    double score = Keys::decode(keys_[smaller(below, n_ - 1)])[lane];
+    if (__builtin_fabs(score) == Keys::kSmallest) score = 0;
+    return below < n_ ? score : score + larger(1.0, __builtin_fabs(score) * kTieTolerance);
+  }
+
+  const RankingRequest& request_;
+  int64_t n_;
+  int64_t n_blocks_;
+  Ranking* out_;
+  double* thresholds_;
+  Vector* keys_ = nullptr;
+  typename Keys::Classes* classes_ = nullptr;
+  int32_t waiting_[kCount] = {};
+  int n_waiting_ = 0;
+  int64_t n_ranked_ = 0;
+  int64_t n_doubts_ = 0;
+};
+
+// Ranks the models for which `wanted(model, ranker)` holds. A run's sums wait for the first.
+template <class Keys, class Wanted>
+void rank_with(const RankingRequest& request, const ContinuousColumns& columns, Scratch scratch,
+               Ranking* out, double* thresholds, Wanted wanted) {
+  PartialSums sums(request, columns);
+  LaneRanker<Keys> ranker(request, out, thresholds);
+  Arena::place(scratch, [&](Arena& arena) {
+    sums.lay_out(arena);
+    ranker.lay_out(arena);
+  });
+  sums.start();
+  ranker.start();
+  const int32_t* prefix = nullptr;
+  int32_t up_to_date = 0;
+  for_each_model(
+      request.models,
+      [&](const int32_t* next_prefix, int32_t unchanged) {
+        prefix = next_prefix;
+        up_to_date = smaller(up_to_date, unchanged);
+      },
+      [&](int32_t model, int32_t last) {
+        if (!wanted(model, ranker)) return;
+        sums.set_prefix(prefix, up_to_date);
+        up_to_date = request.models.k - 1;
+        ranker.add(model, sums.scores_with(last));
+      });
+  ranker.flush();
+}
+
+}  // namespace
+
+void rank_continuous(const RankingRequest& request, const ContinuousColumns& columns,
+                     Scratch scratch, Ranking* out, double* thresholds) {
+  const int64_t n = request.objective.n_controls + request.objective.n_cases;
+  const bool try_short_keys = thresholds == nullptr && n <= ShortKeys::kMaxSamples;
+  if (try_short_keys) {
+    rank_with<ShortKeys>(request, columns, scratch, out, nullptr,
+                         [out](int32_t model, const LaneRanker<ShortKeys>& ranker) {
+                           out[model].auc = -1;
+                           return !ranker.mostly_in_doubt();
+                         });
+  }
+  rank_with<ExactKeys>(request, columns, scratch, out, thresholds,
+                       [=](int32_t model, const LaneRanker<ExactKeys>& /*ranker*/) {
+                         return !try_short_keys || out[model].auc < 0;
+                       });
+}
+
+}  // namespace bc::BC_TARGET

@@ -1,0 +1,150 @@
+// The metrics, written once for scalars, SIMD lanes and the GPU.
+//
+// Everything here is forced inline, so that no copy compiled for one CPU target can be linked
+// into another's code.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "beamcore/types.h"
+
+#ifdef __CUDACC__
+#define BC_INLINE __host__ __device__ __forceinline__
+#else
+#define BC_INLINE inline __attribute__((always_inline))
+#endif
+
+namespace bc {
+
+// Training scores less than this above the lowest of their group are tied.
+constexpr double kTieTolerance = 0x1p-52;
+
+struct Objective {
+  bc_metric metric;
+  double fr_penalty;
+  int32_t n_controls;
+  int32_t n_cases;
+};
+
+// What a model's ranking of the training samples is worth. The best threshold is the lowest one
+// with the highest objective. Only `auc` is set where no threshold was asked for.
+struct Ranking {
+  double auc;
+  double objective;
+  int32_t true_negatives;
+  int32_t false_negatives;
+};
+
+template <class Real>
+BC_INLINE Real quotient_or_zero(Real numerator, Real denominator) {
+  return denominator != 0 ? numerator / denominator : Real{};
+}
+
+// The score of a ratio, from the signed sums of its positive and of its negative features.
+template <class Real>
+BC_INLINE Real ratio_score(Real positive_sum, Real negative_sum, double epsilon) {
+  return quotient_or_zero(positive_sum, epsilon - negative_sum);
+}
+
+template <class Real>
+BC_INLINE Real square_root(Real x) {
+  if constexpr (std::is_arithmetic_v<Real>) {
+    return __builtin_sqrt(x);
+  } else {
+    for (unsigned lane = 0; lane < sizeof x / sizeof x[0]; ++lane)
+      x[lane] = __builtin_sqrt(x[lane]);
+    return x;
+  }
+}
+
+// The objective of a threshold that has `tn` controls and `fn` cases below it. Every objective
+// rises with `tn` and falls with `fn`, which the GPU's bound relies on.
+template <class Real>
+BC_INLINE Real objective_at(const Objective& objective, Real tn, Real fn) {
+  const double controls = objective.n_controls;
+  const double cases = objective.n_cases;
+  const double r = objective.fr_penalty;
+  const Real tp = cases - fn;
+  const Real fp = controls - tn;
+  const Real pairs = Real{} + controls * cases;
+  switch (objective.metric) {
+    case BC_SENSITIVITY:
+      return quotient_or_zero(tp * controls + r * (tn * cases), (1 + r) * pairs);
+    case BC_SPECIFICITY:
+      return quotient_or_zero(tn * cases + r * (tp * controls), (1 + r) * pairs);
+    case BC_MCC:
+      return quotient_or_zero(tp * tn - fp * fn, square_root((tp + fp) * (tn + fn) * pairs));
+    case BC_F1_SCORE:
+      return quotient_or_zero(tp + tp, tp + fp + cases);
+    case BC_PPV:
+      return quotient_or_zero(tp, tp + fp);
+    case BC_NPV:
+      return quotient_or_zero(tn, tn + fn);
+    case BC_G_MEAN:
+      return square_root(quotient_or_zero(tp * tn, pairs));
+    default:  // AUC picks its threshold by Youden's index
+      return quotient_or_zero(tp * tn - fp * fn, pairs);
+  }
+}
+
+// Follows a ROC curve from the lowest score up. `Count` and `Real` are scalars, or vectors with
+// one model per lane.
+template <class Count, class Real, bool kFindThreshold>
+struct RocWalk {
+  Count controls{};
+  Count cases{};
+  Count twice_wins{};
+  Real best{};
+  Real best_controls{};
+  Real best_cases{};
+  Objective objective;
+
+  BC_INLINE explicit RocWalk(const Objective& goal) : objective(goal) {
+    if constexpr (kFindThreshold) best = objective_at(objective, Real{}, Real{});
+  }
+
+  // Passes a group of tied scores, given the samples of each class up to and including it.
+  // Repeating the last totals changes nothing, so a lane inside a tie can mark time.
+  BC_INLINE void pass(Count controls_so_far, Count cases_so_far) {
+    twice_wins += (cases_so_far - cases) * (controls_so_far + controls);
+    controls = controls_so_far;
+    cases = cases_so_far;
+    if constexpr (kFindThreshold) {
+      const Real tn = to_real(controls);
+      const Real fn = to_real(cases);
+      const Real value = objective_at(objective, tn, fn);
+      best_controls = value > best ? tn : best_controls;
+      best_cases = value > best ? fn : best_cases;
+      best = value > best ? value : best;
+    }
+  }
+
+  [[nodiscard]] BC_INLINE Ranking ranking() const {
+    return summary(static_cast<double>(twice_wins), best, best_controls, best_cases);
+  }
+
+  [[nodiscard]] BC_INLINE Ranking ranking(int lane) const {
+    return summary(static_cast<double>(twice_wins[lane]), best[lane], best_controls[lane],
+                   best_cases[lane]);
+  }
+
+ private:
+  BC_INLINE static Real to_real(Count count) {
+    if constexpr (std::is_arithmetic_v<Count> || std::is_same_v<Count, Real>) {
+      return static_cast<Real>(count);
+    } else {
+      Real real{};
+      for (unsigned lane = 0; lane < sizeof count / sizeof count[0]; ++lane)
+        real[lane] = count[lane];
+      return real;
+    }
+  }
+
+  [[nodiscard]] BC_INLINE Ranking summary(double wins, double value, double tn, double fn) const {
+    return {wins / (2.0 * objective.n_controls * objective.n_cases), value,
+            static_cast<int32_t>(tn), static_cast<int32_t>(fn)};
+  }
+};
+
+}  // namespace bc

@@ -1,0 +1,3 @@
+from beamcore.cli import main
+
+main(prog_name="beamcore")

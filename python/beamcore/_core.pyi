@@ -1,0 +1,111 @@
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Floats: TypeAlias = NDArray[np.floating[Any]]
+_Indices: TypeAlias = NDArray[np.int64]
+_Listener: TypeAlias = Callable[[int, int, float], object] | None
+# What a search found, and the exception that cut it short, if any.
+_Outcome: TypeAlias = tuple[dict[str, Any], BaseException | None]
+
+SOLVERS: dict[str, int]
+METHODS: dict[str, int]
+LANGUAGES: dict[str, int]
+DATA_TYPES: dict[str, int]
+NORMALIZATIONS: dict[str, int]
+METRICS: dict[str, int]
+INTERVALS: dict[str, int]
+TESTS: dict[str, int]
+DEVICES: dict[str, int]
+LABELS: dict[str, int]
+
+TERM_DTYPE: np.dtype[np.void]
+TEST_DTYPE: np.dtype[np.void]
+LEVEL_DTYPE: np.dtype[np.void]
+MODEL_DTYPE: np.dtype[np.void]
+
+class DeviceError(RuntimeError): ...
+
+def version() -> str: ...
+def cpu_target() -> str: ...
+def cuda_device() -> str: ...
+def use_scipy_blas() -> None: ...
+
+class PlsOptions:
+    n_components: int
+    solver: int
+    center_x: int
+    scale_x: int
+    center_y: int
+    scale_y: int
+
+class BveOptions:
+    pls: PlsOptions
+    choose_components: int
+    n_steps: int
+    min_features: int
+    removals_per_step: int
+    beam_width: int
+    n_folds: int
+
+def bve(
+    x: _Floats,
+    y: _Floats,
+    options: BveOptions,
+    folds: Sequence[tuple[_Indices, _Indices]] | None,
+    column_groups: _Indices | None,
+    keep: _Indices,
+    n_threads: int,
+    on_progress: _Listener,
+    /,
+) -> _Outcome: ...
+def pls_fit(
+    x: _Floats, y: _Floats, columns: _Indices, options: PlsOptions, /
+) -> tuple[_Floats, _Floats]: ...
+
+class BeamOptions:
+    method: int
+    language: int
+    data_type: int
+    normalize: int
+    epsilon: float
+    metric: int
+    k_penalty: float
+    fr_penalty: float
+    bias_penalty: float
+    k_start: int
+    k_stop: int
+    best_models_criterion: float
+    fbm_ci_method: int
+    max_nb_of_models: int
+    min_beam_width: int
+    n_models_kept: int
+    feature_selection_method: int
+    feature_minimal_prevalence_pct: float
+    feature_minimal_feature_value: float
+    feature_maximal_adj_pvalue: float
+    feature_minimal_log_abs_bayes_factor: float
+    max_features_per_class: int
+    device: int
+    def check(self) -> None: ...
+
+class Model:
+    def __init__(
+        self, language: int, data_type: int, normalize: int, epsilon: float, terms: NDArray[Any], /
+    ) -> None: ...
+    def scores(self, x: _Floats, names: Sequence[str] | None, /) -> _Floats: ...
+
+def beam(
+    x: _Floats,
+    labels: NDArray[np.int32],
+    names: Sequence[str] | None,
+    options: BeamOptions,
+    n_threads: int,
+    on_progress: _Listener,
+    /,
+) -> _Outcome: ...
+def evaluate(
+    scores: _Floats, labels: NDArray[np.int32], threshold: float, /
+) -> dict[str, float]: ...

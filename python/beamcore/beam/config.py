@@ -1,0 +1,89 @@
+"""A Gpredomics param.yaml, read and checked."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic.fields import FieldInfo
+
+from beamcore import _core
+from beamcore.beam.config_schema import FOREIGN_SECTIONS, Sets, Settings, Unavailable
+from beamcore.beam.labels import CONTROL, UNKNOWN
+from beamcore.beam.options import beam_options
+from beamcore.common.settings import SettingError, split_list
+from beamcore.files.text import PathLike
+from beamcore.files.yaml_document import KeyPath, YamlDocument
+
+
+@dataclass(frozen=True)
+class Config:
+    settings: Settings
+    document: YamlDocument
+    _parameters: dict[str, Any]
+
+    def estimator_parameters(self) -> dict[str, Any]:
+        """The arguments of a BeamClassifier that takes the file's labels 0, 1 and 2."""
+        return dict(self._parameters)
+
+
+def read_config(path: PathLike) -> Config:
+    """An error gives the line and the key. What is passed over is reported as a warning."""
+    document = YamlDocument(path)
+    settings = document.validate(Settings, passed_over=FOREIGN_SECTIONS)
+    if settings.general.algo.strip().lower() != "beam":
+        raise document.error(
+            ("general", "algo"),
+            f"is {settings.general.algo!r}, but beamcore has the beam search only. Use algo: beam.",
+        )
+    parameters: dict[str, Any] = {}
+    keys: dict[str, KeyPath] = {}
+    for key, field, value in each_key(settings):
+        for mark in field.metadata:
+            if isinstance(mark, Sets):
+                parameters[mark.parameter], keys[mark.parameter] = value, key
+            elif isinstance(mark, Unavailable) and value != field.default:
+                raise document.error(
+                    key, f"asks for {mark.feature}, which beamcore lacks. Remove it."
+                )
+    parameters |= {
+        "language": _searchable_languages(parameters["language"], document),
+        "normalize": None,
+        "n_threads": parameters["n_threads"] or None,
+        "case_class": CONTROL if settings.data.inverse_classes else None,
+        "unknown_class": UNKNOWN,
+        "device": _device(settings, document),
+    }
+    try:
+        beam_options(parameters)
+    except SettingError as error:
+        raise document.error(keys[error.name], error.problem) from None
+    return Config(settings, document, parameters)
+
+
+def each_key(settings: Settings) -> Iterator[tuple[KeyPath, FieldInfo, Any]]:
+    for section_name, section in settings:
+        for name, field in type(section).model_fields.items():
+            yield (section_name, name), field, getattr(section, name)
+
+
+def _searchable_languages(languages: str | list[str], document: YamlDocument) -> str | list[str]:
+    listed = [str(language) for language in split_list(languages)]
+    others = [language for language in listed if language.lower() != "pow2"]
+    if not others or others == listed:
+        return languages
+    where = document.where(("general", "language"))
+    warnings.warn(f"{where}: pow2 is left out, since no beam search builds it.", stacklevel=4)
+    return ",".join(others)
+
+
+def _device(settings: Settings, document: YamlDocument) -> str:
+    if not settings.general.gpu:
+        return "cpu"
+    try:
+        _core.cuda_device()
+    except _core.DeviceError as error:
+        where = document.where(("general", "gpu"))
+        warnings.warn(f"{where}: running on the CPU. {error}", stacklevel=4)
+        return "cpu"
+    return "cuda"

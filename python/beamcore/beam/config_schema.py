@@ -1,0 +1,200 @@
+"""The sections and keys of a param.yaml. Defaults are Gpredomics's, so that a file means the same.
+
+Only types are declared here. Names and ranges are checked where the estimator checks them.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field
+
+
+@dataclass(frozen=True)
+class Sets:
+    """Marks a key whose value is this parameter of BeamClassifier."""
+
+    parameter: str
+
+
+@dataclass(frozen=True)
+class Unavailable:
+    """Marks a key that turns on something which beamcore lacks, unless it has its default."""
+
+    feature: str
+
+
+def key(default: Any, meaning: str, *spellings: str, **limits: Any) -> Any:
+    alias = AliasChoices(*spellings) if spellings else None
+    return Field(default=default, description=meaning, validation_alias=alias, **limits)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+
+
+_NO_EFFECT = "No effect on a beam run."
+_INTERVAL = Unavailable("the threshold interval")
+
+
+class General(Section):
+    algo: str = key("beam", "Only `beam`.")
+    language: Annotated[str | list[str], Sets("language")] = key(
+        "bin", "`bin`, `ter`, `ratio`, or several joined by commas."
+    )
+    data_type: Annotated[str | list[str], Sets("data_type")] = key(
+        "raw", "`raw`, `prev`, `log`, `zscore`, or several joined by commas."
+    )
+    data_type_epsilon: Annotated[float, Sets("epsilon")] = key(
+        1e-5, "The limit of detection, and a ratio's offset.", "data_type_epsilon", "epsilon"
+    )
+    fit: Annotated[str, Sets("metric")] = key(
+        "auc", "`auc`, `mcc`, `f1_score`, `g_mean`, `sensitivity`, `specificity`, `ppv` or `npv`."
+    )
+    k_penalty: Annotated[float, Sets("k_penalty")] = key(0.0, "Taken off the fit per feature.")
+    fr_penalty: Annotated[float, Sets("fr_penalty")] = key(
+        0.0, "Weight of the other rate in a fit by sensitivity or specificity."
+    )
+    bias_penalty: Annotated[float, Sets("bias_penalty")] = key(
+        0.0, "Penalises a sensitivity or specificity below 0.5."
+    )
+    user_penalties_weight: Annotated[float, Unavailable("feature penalties")] = key(
+        0.0,
+        "Weight of the features' penalties.",
+        "user_penalties_weight",
+        "user_feature_penalties_weight",
+    )
+    threshold_ci_n_bootstrap: Annotated[int, _INTERVAL] = key(
+        0, "Resamples for the threshold's interval."
+    )
+    threshold_ci_alpha: float = key(0.05, "Alpha of that interval.")
+    threshold_ci_frac_bootstrap: float = key(1.0, "Share of each class in a resample.")
+    threshold_ci_penalty: float = key(0.5, "Penalises the share of samples inside the interval.")
+    seed: int = key(4815162342, "Seeds the holdout.", ge=0)
+    thread_number: Annotated[int, Sets("n_threads")] = key(
+        1, "Threads; 0 is all cores.", ge=0, le=1024
+    )
+    gpu: bool = key(False, "Score large levels on a GPU, if there is one.")
+    cv: Annotated[bool, Unavailable("outer cross-validation")] = key(
+        False, "Outer cross-validation."
+    )
+    keep_trace: Annotated[bool, Unavailable("returning the last level alone")] = key(
+        True, "Return models of every level."
+    )
+    n_model_to_display: int = key(10, "Models printed; 0 is all.", ge=0)
+    display_colorful: bool = key(True, _NO_EFFECT)
+    log_level: str = key("info", _NO_EFFECT)
+    log_base: str = key("", _NO_EFFECT)
+    log_suffix: str = key("log", _NO_EFFECT)
+    save_exp: str = key("", "No effect: `model.json` is always written.")
+    csv_report: Annotated[bool, Unavailable("the CSV report")] = key(False, "Write a CSV report.")
+
+
+class Data(Section):
+    X: str = key("", "The training table. Paths start from the working directory.")
+    y: str = key("", "Its labels: 0 control, 1 case, 2 unknown.")
+    Xtest: str = key("", "The test table.")
+    ytest: str = key("", "Its labels.")
+    feature_annotations: str = key("", "Penalties and tags of features.")
+    sample_annotations: str = key("", "Columns for `stratify_by`.")
+    features_in_rows: bool = key(True, "Whether each row of a table is a feature.")
+    holdout_ratio: float = key(
+        0.2, "Share of each class set aside if there is no `Xtest`.", ge=0, lt=1
+    )
+    inverse_classes: bool = key(False, "Make label 0 the case class.")
+    classes: list[str | int] = key([], "Names of the labels 0, 1 and 2.", max_length=3)
+    feature_selection_method: Annotated[str, Sets("feature_selection_method")] = key(
+        "wilcoxon", "`wilcoxon`, `studentt` or `bayesian_fisher`."
+    )
+    feature_minimal_prevalence_pct: Annotated[float, Sets("feature_minimal_prevalence_pct")] = key(
+        10.0, "A feature must be non-zero in this percentage of a class."
+    )
+    feature_minimal_feature_value: Annotated[float, Sets("feature_minimal_feature_value")] = key(
+        0.0, "Its mean must reach this in a class."
+    )
+    feature_maximal_adj_pvalue: Annotated[float, Sets("feature_maximal_adj_pvalue")] = key(
+        0.5, "The false discovery rate."
+    )
+    feature_minimal_log_abs_bayes_factor: Annotated[
+        float, Sets("feature_minimal_log_abs_bayes_factor")
+    ] = key(2.0, "The cut for `bayesian_fisher`.")
+    max_features_per_class: Annotated[int, Sets("max_features_per_class")] = key(
+        0, "Most features of each sign; 0 is all."
+    )
+    n_validation_samples: int = key(0, _NO_EFFECT)
+
+
+class Beam(Section):
+    method: Annotated[str, Sets("method")] = key(
+        "LimitedExhaustive", "`LimitedExhaustive` or `ParallelForward`."
+    )
+    k_start: Annotated[int, Sets("k_start")] = key(1, "The first model size.", "k_start", "kmin")
+    k_stop: Annotated[int, Sets("k_stop")] = key(200, "The last model size.", "k_stop", "kmax")
+    best_models_criterion: Annotated[float, Sets("best_models_criterion")] = key(
+        10.0, "Above 1, the percentage that survives a level. Otherwise the FBM's alpha."
+    )
+    fbm_ci_method: Annotated[str, Sets("fbm_ci_method")] = key(
+        "wilson", "`wald`, `wald_continuity`, `wilson`, `agresti_coull` or `clopper_pearson`."
+    )
+    max_nb_of_models: Annotated[int, Sets("max_nb_of_models")] = key(
+        10_000, "About the most feature sets in a level; 0 is no cap."
+    )
+    min_beam_width: Annotated[int, Sets("min_beam_width")] = key(50, "Fewest survivors of a level.")
+    n_models_kept: Annotated[int, Sets("n_models_kept")] = key(
+        1000, "Models returned, beside the best of each size."
+    )
+
+
+class CrossValidation(Section):
+    overfit_penalty: Annotated[float, Unavailable("the overfit penalty")] = key(
+        0.0, "Penalises the gap between inner training and validation fits."
+    )
+    inner_folds: int = key(5, "Folds for that penalty.")
+    outer_folds: int = key(5, "Folds for `general.cv`.")
+    fit_on_valid: bool = key(False, "Rank each fold's models on its validation part.")
+    stratify_by: Annotated[str, Unavailable("stratifying by an annotation")] = key(
+        "", "A column of the sample annotations to balance the splits by."
+    )
+    cv_best_models_ci_alpha: float = key(0.05, "Alpha of each fold's FBM.")
+    cv_fbm_ci_method: str = key("wilson", "Its interval.")
+    resampling_inner_folds_epochs: int = key(0, _NO_EFFECT)
+
+
+class Voting(Section):
+    vote: Annotated[bool, Unavailable("the jury")] = key(False, "Form a jury.")
+    use_fbm: bool = key(True, "Draw it from the FBM only.")
+    fbm_ci_alpha: float = key(0.05, "Alpha of that FBM.")
+    fbm_ci_method: str = key("wilson", "Its interval.")
+    prune_before_voting: bool = key(False, "Drop the experts' features of negative importance.")
+    min_perf: float = key(0.5, "The least sensitivity and specificity of an expert.")
+    min_diversity: float = key(5.0, "The least Jaccard distance between experts, in percent.")
+    max_experts: int = key(0, "Most experts; 0 is no limit.")
+    min_experts: int = key(0, "Fewer experts than this gives a note.")
+    method: str = key("Majority", "`Majority` or `Consensus`.")
+    method_threshold: float = key(0.5, "The share of votes that decides.")
+    threshold_windows_pct: float = key(0.0, "A majority this close to that share is rejected.")
+    specialized: bool = key(False, "Let experts vote only for the class that they are good at.")
+    specialized_sensitivity_threshold: float = key(0.7, "Good at cases from here.")
+    specialized_specificity_threshold: float = key(0.7, "Good at controls from here.")
+    complete_display: bool = key(False, "Print every vote.")
+
+
+class Importance(Section):
+    compute_importance: Annotated[bool, Unavailable("permutation importance")] = key(
+        False, "Compute permutation importance."
+    )
+    n_permutations_mda: int = key(100, "Shuffles of each feature.")
+    scaled_importance: bool = key(False, "Multiply by the share of models with the feature.")
+    importance_aggregation: str = key("mean", "`mean` or `median`.")
+
+
+class Settings(Section):
+    general: General = General()
+    data: Data = Data()
+    beam: Beam = Beam()
+    cv: CrossValidation = CrossValidation()
+    voting: Voting = Voting()
+    importance: Importance = Importance()
+
+
+# These configure Gpredomics's other searches, or its own GPU code.
+FOREIGN_SECTIONS = ("ga", "mcmc", "aco", "sa", "ils", "lasso", "gpu", "experimental")

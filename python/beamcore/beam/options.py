@@ -1,0 +1,90 @@
+"""The beam search's settings, by the names that users give them."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from beamcore import _core
+from beamcore.common.settings import (
+    Choice,
+    Converter,
+    SettingError,
+    fill,
+    real_number,
+    whole_number,
+)
+
+_REGRESSION = "since beamcore's beam search classifies and does not regress"
+_OTHER_SEARCH = "which no beam search builds"
+
+METHOD = Choice(
+    _core.METHODS,
+    aliases={"combinatorial": "LimitedExhaustive", "incremental": "ParallelForward"},
+)
+LANGUAGE = Choice(
+    _core.LANGUAGES,
+    aliases={"binary": "bin", "ternary": "ter"},
+    refused=dict.fromkeys(["pow2", "generic", "mcmc_generic"], _OTHER_SEARCH),
+)
+DATA_TYPE = Choice(
+    _core.DATA_TYPES, aliases={"prevalence": "prev", "z": "zscore", "standardized": "zscore"}
+)
+METRIC = Choice(
+    _core.METRICS,
+    aliases={"f1": "f1_score"},
+    refused=dict.fromkeys(["spearman", "pearson", "rmse", "mutual_information"], _REGRESSION),
+)
+INTERVAL = Choice(_core.INTERVALS, aliases={"binomial": "wald", "blaise": "wald_continuity"})
+TEST = Choice(_core.TESTS, aliases={"student_t": "studentt", "student": "studentt"})
+DEVICE = Choice(_core.DEVICES)
+_NORMALIZATION = Choice(_core.NORMALIZATIONS)
+
+
+def normalization(name: str, value: object) -> int:
+    return _NORMALIZATION(name, "none" if value is None else value)
+
+
+def _lower_limit(name: str, value: object) -> float:
+    return -math.inf if value is None else real_number(name, value)
+
+
+def _upper_count(name: str, value: object) -> int:
+    return 0 if value is None else whole_number(name, value)
+
+
+_CONVERTERS: dict[str, Converter] = {
+    "method": METHOD,
+    "language": LANGUAGE.several,
+    "data_type": DATA_TYPE.several,
+    "normalize": normalization,
+    "epsilon": real_number,
+    "metric": METRIC,
+    "k_penalty": real_number,
+    "fr_penalty": real_number,
+    "bias_penalty": real_number,
+    "k_start": whole_number,
+    "k_stop": whole_number,
+    "best_models_criterion": real_number,
+    "fbm_ci_method": INTERVAL,
+    "max_nb_of_models": _upper_count,
+    "min_beam_width": whole_number,
+    "n_models_kept": whole_number,
+    "feature_selection_method": TEST,
+    "feature_minimal_prevalence_pct": real_number,
+    "feature_minimal_feature_value": _lower_limit,
+    "feature_maximal_adj_pvalue": real_number,
+    "feature_minimal_log_abs_bayes_factor": real_number,
+    "max_features_per_class": _upper_count,
+    "device": DEVICE,
+}
+
+
+def beam_options(parameters: Mapping[str, Any]) -> _core.BeamOptions:
+    """Checked options for the core. A SettingError names the parameter at fault."""
+    options = _core.BeamOptions()
+    fill(options, _CONVERTERS, parameters)
+    try:
+        options.check()
+    except ValueError as error:
+        raise SettingError(*str(error).split(" ", 1)) from None
+    return options

@@ -1,0 +1,48 @@
+"""The part of scikit-learn's contract that every estimator here meets in the same way."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
+
+from beamcore.common.samples import Samples, default_names
+
+
+class SearchEstimator(BaseEstimator):
+    n_features_in_: int
+
+    def _forget_fit(self) -> None:
+        """After a failed fit, nothing of an earlier one may pass for its result."""
+        for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
+            delattr(self, name)
+
+    def _remember_columns(self, n_features: int, columns: list[str] | None) -> None:
+        self.n_features_in_ = n_features
+        if columns is not None:
+            self.feature_names_in_ = np.array(columns, dtype=object)
+
+    def _given_names(self) -> list[str] | None:
+        return self.feature_names_in_.tolist() if hasattr(self, "feature_names_in_") else None
+
+    def _names(self) -> list[str]:
+        return self._given_names() or default_names(self.n_features_in_)
+
+    def _require_target(self, y: Any) -> None:
+        if y is None:
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None."
+            )
+
+    def _require_training_width(self, samples: Samples) -> None:
+        if samples.n_features != self.n_features_in_:
+            raise ValueError(
+                f"X has {samples.n_features} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.target_tags.required = True
+        return tags

@@ -1,0 +1,118 @@
+"""Tables of numbers, and labels, from users' files."""
+
+import math
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from beamcore.common.samples import Floats
+from beamcore.files.delimited import Sheet, looks_numeric, read_sheet
+from beamcore.files.text import PathLike
+
+# Could be one thousand and something, or one and a bit.
+_GROUPED_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+def read_table(path: PathLike, *, features_in_rows: bool = False) -> pd.DataFrame:
+    """Read a table of numbers as samples by features.
+
+    The file has a header, and a name at the start of each row. It may be gzipped, use any usual
+    separator and either decimal mark, and have empty rows or a title. A cell that is no number, a
+    repeated name or a ragged row is a ValueError that gives its place.
+    """
+    sheet = read_sheet(path)
+    columns = sheet.header[1:]
+    _require_names(sheet, columns, [sheet.header_line] * len(columns), "column")
+    table = pd.DataFrame(_numbers(sheet), index=_row_names(sheet), columns=columns)
+    return table.T if features_in_rows else table
+
+
+def read_labels(path: PathLike) -> pd.DataFrame:
+    """The ``label``, as text, and the ``line`` of each sample in a file of names and labels."""
+    sheet = read_sheet(path)
+    if len(sheet.header) < 2:
+        raise sheet.error(sheet.header_line, "expected two columns: the sample and its label.")
+    labels = [cells[1].strip() for cells in sheet.rows]
+    return pd.DataFrame({"label": labels, "line": sheet.lines}, index=_row_names(sheet))
+
+
+def _row_names(sheet: Sheet) -> list[str]:
+    names = [cells[0].strip() for cells in sheet.rows]
+    _require_names(sheet, names, sheet.lines, "row")
+    return names
+
+
+def _require_names(sheet: Sheet, names: list[str], lines: list[int], kind: str) -> None:
+    seen = set()
+    for name, line in zip(names, lines, strict=True):
+        if not name:
+            raise sheet.error(
+                line, f"{kind} {len(seen) + 1} of the table has no name. Give it one."
+            )
+        if name in seen:
+            raise sheet.error(line, f"the {kind} name {name!r} is repeated. Rename or drop one.")
+        seen.add(name)
+
+
+def _cells(sheet: Sheet) -> Iterator[tuple[int, str, str]]:
+    for line, cells in zip(sheet.lines, sheet.rows, strict=True):
+        for column, cell in zip(sheet.header[1:], cells[1:], strict=True):
+            yield line, column, cell.strip()
+
+
+def _numbers(sheet: Sheet) -> Floats:
+    for decimal_mark in ".,":
+        try:
+            values = np.array([_parsed(cells[1:], decimal_mark) for cells in sheet.rows])
+        except ValueError:
+            continue
+        if np.isfinite(values).all():
+            if decimal_mark == ",":
+                _refuse_possible_thousands(sheet)
+            return values
+    raise _first_bad_cell(sheet)
+
+
+def _parsed(cells: list[str], decimal_mark: str) -> Floats:
+    joined = "".join(cells)
+    if "_" in joined or (decimal_mark == "," and "." in joined):  # Python reads 1_0 as ten
+        raise ValueError
+    if decimal_mark == ",":
+        cells = [cell.replace(",", ".") for cell in cells]
+    return np.array(cells, dtype=np.float64)
+
+
+def _refuse_possible_thousands(sheet: Sheet) -> None:
+    with_comma = [place for place in _cells(sheet) if "," in place[2]]
+    if all(_GROUPED_THOUSANDS.fullmatch(cell) for _, _, cell in with_comma):
+        line, column, cell = with_comma[0]
+        raise sheet.error(
+            line,
+            f"the comma in {cell!r} (column {column!r}) could mark decimals or thousands. Save the "
+            "file with decimal points and no thousands separator.",
+        )
+
+
+def _first_bad_cell(sheet: Sheet) -> ValueError:
+    first_with: dict[str, str] = {}
+    for line, column, cell in _cells(sheet):
+        marks = [character for character in cell if character in ".,"]
+        where = f"{cell!r} in column {column!r}"
+        if not cell:
+            return sheet.error(
+                line, f"column {column!r} is empty. Write 0 if the feature is absent."
+            )
+        if not looks_numeric(cell) or len(marks) > 1 or math.isinf(float(cell.replace(",", "."))):
+            return sheet.error(
+                line, f"{where} is not a plain number. Write one such as 0, 12.5 or 1e-3."
+            )
+        for mark in marks:
+            first_with.setdefault(mark, f"{cell!r} on line {line}")
+        if len(first_with) > 1:
+            other = first_with["," if marks == ["."] else "."]
+            return sheet.error(
+                line, f"{where} has another decimal mark than {other}. Use one mark."
+            )
+    return sheet.error(sheet.header_line, "the table's cells are not all numbers.")

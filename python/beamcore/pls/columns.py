@@ -1,0 +1,122 @@
+"""Columns of spectra: their axis, their groups and their ranges."""
+
+import numbers
+import re
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from beamcore.common.samples import Floats, Indices, Samples
+from beamcore.common.settings import SettingError, optional_count, real_number, suggestion
+
+ColumnGroups = Mapping[Hashable, Iterable[str | int]] | Sequence[Hashable] | NDArray[Any]
+
+_NUMBER = re.compile(r"(\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?)")
+
+
+def spectral_axis(names: Sequence[str] | None) -> Floats | None:
+    """The wavelengths in names such as ``950``, ``X950.5`` or ``950 nm``, if all are alike."""
+    parts = [_NUMBER.split(name, maxsplit=1) for name in names or []]
+    if not parts or any(len(part) != 3 or part[::2] != parts[0][::2] for part in parts):
+        return None
+    return np.array([float(part[1].replace(",", ".")) for part in parts])
+
+
+def column_indices(setting: str, columns: Iterable[str | int], samples: Samples) -> Indices:
+    """Text is a column's name, and a whole number is its position."""
+    if isinstance(columns, str) or not isinstance(columns, Iterable):
+        raise SettingError(setting, f"must list columns, but has {columns!r}. Use [{columns!r}].")
+    places = {name: place for place, name in enumerate(samples.columns or [])}
+    indices = set()
+    for column in columns:
+        if isinstance(column, str) and column in places:
+            indices.add(places[column])
+        elif isinstance(column, str):
+            hint = suggestion(column, places) if places else " X has no column names."
+            raise SettingError(setting, f"names {column!r}, which is not a column of X.{hint}")
+        elif _is_position(column, samples.n_features):
+            indices.add(int(column))
+        else:
+            raise SettingError(
+                setting,
+                f"holds {column!r}. Use positions from 0 to {samples.n_features - 1}, or the "
+                "columns' names as text.",
+            )
+    return np.array(sorted(indices), dtype=np.int64)
+
+
+def group_labels(
+    samples: Samples,
+    column_groups: ColumnGroups | None,
+    interval_size: int | None,
+    interval_width: float | None,
+) -> Indices | None:
+    """One number per column, the same for those that leave together."""
+    if sum(given is not None for given in (column_groups, interval_size, interval_width)) > 1:
+        raise ValueError("Give only one of column_groups, interval_size and interval_width.")
+    if interval_size is not None:
+        return np.arange(samples.n_features) // optional_count("interval_size", interval_size)
+    if interval_width is not None:
+        return _bands(samples, real_number("interval_width", interval_width))
+    if isinstance(column_groups, Mapping):
+        return _named_groups(samples, column_groups)
+    if column_groups is None:
+        return None
+    if np.ndim(column_groups) != 1 or len(column_groups) != samples.n_features:
+        raise SettingError(
+            "column_groups",
+            f"must be a dict of groups, or one label for each of the {samples.n_features} columns.",
+        )
+    labels = pd.factorize(np.asarray(column_groups, dtype=object))[0]
+    return np.where(labels < 0, -1 - np.arange(len(labels)), labels)
+
+
+def ranges(support: NDArray[np.bool_], names: Sequence[str]) -> pd.DataFrame:
+    """The runs of neighbouring selected columns."""
+    edges = np.flatnonzero(np.diff(support, prepend=False, append=False))
+    first, last = edges[::2], edges[1::2] - 1
+    return pd.DataFrame(
+        {
+            "first": [names[column] for column in first],
+            "last": [names[column] for column in last],
+            "first_index": first,
+            "last_index": last,
+            "n_features": last - first + 1,
+        }
+    )
+
+
+def _is_position(column: object, n_features: int) -> bool:
+    is_whole = isinstance(column, numbers.Integral) and not isinstance(column, bool)
+    return is_whole and column in range(n_features)
+
+
+def _bands(samples: Samples, width: float) -> Indices:
+    axis = spectral_axis(samples.columns)
+    if axis is None:
+        raise SettingError(
+            "interval_width",
+            "needs column names that are wavelengths. Use interval_size to count in columns.",
+        )
+    if not 0 < width < np.inf:
+        raise SettingError("interval_width", f"must be above 0, but is {width}.")
+    # The rounding keeps a wavelength that lies on a border in the band that starts there.
+    return np.floor(np.round((axis - axis.min()) / width, 9)).astype(np.int64)
+
+
+def _named_groups(samples: Samples, groups: Mapping[Hashable, Iterable[str | int]]) -> Indices:
+    labels = -1 - np.arange(samples.n_features)
+    names = list(groups)
+    for label, name in enumerate(names):
+        members = column_indices("column_groups", groups[name], samples)
+        if taken := [column for column in members if labels[column] >= 0]:
+            raise SettingError(
+                "column_groups",
+                f"puts column {taken[0]} in both {names[labels[taken[0]]]!r} and {name!r}. "
+                "A column can be in one group only.",
+            )
+        labels[members] = label
+    return labels

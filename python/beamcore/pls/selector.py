@@ -1,0 +1,80 @@
+"""What the selectors of wavelengths share."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from beamcore.common.estimator import SearchEstimator
+from beamcore.common.samples import Indices, Samples, as_samples, require_same_rows
+from beamcore.common.settings import listing
+from beamcore.pls.columns import ranges
+
+
+class ColumnSelector(SelectorMixin, SearchEstimator):
+    support_: NDArray[np.bool_]
+
+    @property
+    def selected_indices_(self) -> Indices:
+        """The selected columns' positions, ascending."""
+        return np.flatnonzero(self._get_support_mask())
+
+    @property
+    def selected_ranges_(self) -> pd.DataFrame:
+        """The selection as runs of neighbouring columns."""
+        return ranges(self._get_support_mask(), self._names())
+
+    def transform(self, X: Any) -> Any:
+        """Keep the selected columns of X."""
+        check_is_fitted(self)
+        if isinstance(X, pd.DataFrame) and not isinstance(X.columns, pd.RangeIndex):
+            # scikit-learn checks only names that are text, and wavelengths are often numbers.
+            X = X.rename(columns=str)
+        return super().transform(X)
+
+    def _get_support_mask(self) -> NDArray[np.bool_]:
+        check_is_fitted(self)
+        return self.support_
+
+    def _as_trained(self, X: Any) -> Samples:
+        """Refuses a table whose columns are not the training table's."""
+        check_is_fitted(self)
+        samples = as_samples(X)
+        expected = self._given_names()
+        if samples.columns is not None and expected is not None and samples.columns != expected:
+            given = set(samples.columns)
+            absent = [name for name in expected if name not in given]
+            raise ValueError(
+                "The feature names should match those that were passed during fit. "
+                + (
+                    f"X lacks {listing(absent)}."
+                    if absent
+                    else "Use X[selector.feature_names_in_]."
+                )
+            )
+        self._require_training_width(samples)
+        return samples
+
+    def _targets(self, samples: Samples, y: Any) -> tuple[Samples, int]:
+        """y as a matrix, and the dimensions that it came with."""
+        self._require_target(y)
+        if not isinstance(y, pd.Series | pd.DataFrame):
+            y = np.asarray(y.toarray() if hasattr(y, "toarray") else y)
+        if y.ndim not in (1, 2):
+            raise ValueError(f"y must have one or two dimensions, but has the shape {y.shape}.")
+        require_same_rows(samples, y)
+        if isinstance(y, np.ndarray):
+            matrix = y.reshape(len(y), -1)
+            if samples.index is not None and matrix.dtype.kind == "f":
+                return as_samples(pd.DataFrame(matrix, samples.index), "y"), y.ndim
+            return as_samples(matrix, "y"), y.ndim
+        return as_samples(pd.DataFrame(y), "y"), y.ndim
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags

@@ -1,0 +1,1 @@
+"""Feature selectors under n4m's names."""
