@@ -65,7 +65,16 @@ if(BEAMCORE_OPENBLAS AND NOT SKBUILD)
   endif()
 endif()
 
-target_sources(beamcore_core PRIVATE src/cuda/not_built.cpp)
+# ---- The GPU back end, or its absence ----
+
+if(BEAMCORE_CUDA)
+  add_library(beamcore_device STATIC src/cuda/cuda_device.cu)
+  target_compile_options(beamcore_device PRIVATE --fmad=false)  # the same bits as on the CPU
+  target_link_libraries(beamcore_device PRIVATE Threads::Threads)
+else()
+  add_library(beamcore_device STATIC src/cuda/not_built.cpp)
+endif()
+target_include_directories(beamcore_device PRIVATE include src)
 
 # ---- The shared library and its CMake package ----
 
@@ -80,7 +89,7 @@ endfunction()
 file(GLOB c_api_sources CONFIGURE_DEPENDS src/c_api/*.cpp)
 add_library(beamcore SHARED ${c_api_sources})
 add_library(beamcore::beamcore ALIAS beamcore)
-target_link_libraries(beamcore PRIVATE beamcore_core)
+target_link_libraries(beamcore PRIVATE beamcore_core beamcore_device)
 target_compile_definitions(beamcore PRIVATE BC_VERSION="${PROJECT_VERSION}")
 target_include_directories(beamcore PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
                                            "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")

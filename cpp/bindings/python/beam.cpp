@@ -49,6 +49,7 @@ py::dict dict_of(const bc_beam_summary& summary) {
   using py::arg;
   return py::dict(arg("tested") = array_of(summary.tested, summary.n_tested),
                   arg("too_few_passed") = summary.too_few_passed != 0,
+                  arg("gpu_failure") = summary.gpu_failure,
                   arg("levels") = array_of(summary.levels, summary.n_levels),
                   arg("models") = array_of(rows.data(), summary.n_models),
                   arg("terms") = array_of(terms.data(), static_cast<int64_t>(terms.size())));
@@ -134,7 +135,7 @@ void define_names(py::module_& module) {
   define("TESTS", {{"wilcoxon", BC_WILCOXON},
                    {"studentt", BC_STUDENT},
                    {"bayesian_fisher", BC_BAYESIAN_FISHER}});
-  define("DEVICES", {{"cpu", BC_CPU}, {"cuda", BC_CUDA}});
+  define("DEVICES", {{"cpu", BC_CPU}, {"cuda", BC_CUDA}, {"auto", BC_AUTO}});
   define("LABELS", {{"control", BC_CONTROL}, {"case", BC_CASE}, {"unknown", BC_UNKNOWN}});
 }
 

@@ -230,8 +230,9 @@ enum {
 typedef int32_t bc_test;
 enum { BC_WILCOXON = 0, BC_STUDENT = 1, BC_BAYESIAN_FISHER = 2 };
 
+/* BC_AUTO is BC_CUDA, but carries on with the CPU if there is no GPU or it fails. */
 typedef int32_t bc_device;
-enum { BC_CPU = 0, BC_CUDA = 1 };
+enum { BC_CPU = 0, BC_CUDA = 1, BC_AUTO = 2 };
 
 /* The fields have the names and meanings of BeamClassifier's parameters. */
 typedef struct bc_beam_options {
@@ -299,6 +300,7 @@ typedef struct bc_beam_summary {
   const bc_level* levels;
   int64_t n_models;
   const bc_found_model* models; /* best first: n_models_kept, then any size's best not among them */
+  const char* gpu_failure;      /* why BC_AUTO used the CPU instead, or "" */
 } bc_beam_summary;
 
 #endif /* BEAMCORE_TYPES_H */

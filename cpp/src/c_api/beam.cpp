@@ -15,7 +15,8 @@ struct bc_beam_result {
                 static_cast<int64_t>(outcome.levels.size()),
                 outcome.levels.data(),
                 static_cast<int64_t>(outcome.models.size()),
-                outcome.models.data()} {}
+                outcome.models.data(),
+                outcome.gpu_failure.c_str()} {}
   bc::BeamOutcome outcome;
   bc_beam_summary summary;
 };

@@ -5,7 +5,7 @@
 #include "c_api/guard.hpp"
 #include "core/common/execution.hpp"
 #include "core/common/linear_algebra.hpp"
-#include "cuda/cuda_scorer.hpp"
+#include "cuda/device.hpp"
 
 namespace {
 
@@ -31,7 +31,7 @@ bc_status bc_cuda_device(const char** name) {
   return bc::guarded([&] {
     thread_local std::string device;
     bc::require(name, "name") = nullptr;
-    device = bc::cuda_device_name();
+    device = bc::gpu::device_name();
     *name = device.c_str();
   });
 }

@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "core/beam/cpu_scorer.hpp"
+#include "core/beam/gpu_scorer.hpp"
 #include "core/beam/options.hpp"
 #include "core/beam/survivors.hpp"
 #include "core/common/error.hpp"
-#include "cuda/cuda_scorer.hpp"
 
 namespace bc {
 namespace {
@@ -80,7 +81,7 @@ Level first_level(const TrainingSet& data, const bc_beam_options& options) {
   std::iota(all.begin(), all.end(), 0);
   Level level = Level::exhaustive(options.k_start, all, data.signs(), options);
   if (level.n_models() == 0) {
-    const int32_t n_positive = count_positive(all.data(), data.n_features(), data.signs());
+    const int32_t n_positive = count_positive(all.data(), data.n_features(), data.signs().data());
     refuse("No model of k_start=", options.k_start, " features can be made of the ", n_positive,
            " positive and ", data.n_features() - n_positive, " negative selected features. bin ",
            "takes positive ones only, and ratio needs both signs. Try k_start 1 and language ter.");
@@ -132,7 +133,7 @@ BeamOutcome beam_search(const MatrixView& x, const bc_label* labels,
     refuse("The search needs both classes, but the labels hold ", classes.controls.size(),
            " controls and ", classes.cases.size(), " cases.");
   }
-  if (options.device == BC_CUDA) cuda_device_name();  // fails before any work is done
+  if (options.device == BC_CUDA) gpu::device_name();  // fails before any work is done
 
   Execution execution(options.execution);
   execution.set_last_stage(options.k_stop);
@@ -141,16 +142,18 @@ BeamOutcome beam_search(const MatrixView& x, const bc_label* labels,
   outcome.preselection = preselect(abundances, classes, options, execution);
   const TrainingSet data(abundances, classes, selected_terms(outcome.preselection), options);
   CpuScorer cpu(data, options, execution);
-  const std::unique_ptr<Scorer> gpu =
-      options.device == BC_CUDA ? make_cuda_scorer(data, options, cpu, execution) : nullptr;
+  std::optional<GpuScorer> gpu;
+  Scorer* scorer = &cpu;
+  if (options.device != BC_CPU) scorer = &gpu.emplace(data, options, cpu, execution);
 
   Shortlist shortlist(options.n_models_kept);
   try {
-    search_levels(data, options, gpu ? *gpu : cpu, execution, outcome.levels, shortlist);
+    search_levels(data, options, *scorer, execution, outcome.levels, shortlist);
   } catch (const Cancelled&) {
     if (outcome.levels.empty()) throw;
     outcome.cancelled = true;
   }
+  if (gpu) outcome.gpu_failure = gpu->failure();
   execution.stop_reporting();
   describe_models(shortlist.take(), data, options, cpu, outcome);
   return outcome;

@@ -1,6 +1,7 @@
 // The beam search: pre-selection, then one level of models per size.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "beamcore/types.h"
@@ -15,6 +16,7 @@ struct BeamOutcome {
   std::vector<bc_found_model>
       models;  // their terms point into `terms`, so move this, never copy it
   std::vector<bc_term> terms;
+  std::string gpu_failure;
   bool cancelled;
 };
 

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import warnings
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -77,8 +78,9 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
         The class that a high score stands for. None is the later of the two in sorted order.
     unknown_class : label, default=None
         Samples with this label count only towards the means and deviations of ``zscore``.
-    device : {"cpu", "cuda"}, default="cpu"
-        Where large levels are scored. The result does not depend on it.
+    device : {"cpu", "cuda", "auto"}, default="cpu"
+        Where large levels are scored. The result does not depend on it. If there is no GPU, or it
+        lacks memory, "cuda" raises DeviceError and "auto" uses the CPU with a warning.
     on_progress : callable, default=None
         Called with a :class:`Progress` after each level, and every 50 ms within one. An exception
         from it stops the search as Ctrl-C does, with the finished levels left usable.
@@ -194,6 +196,7 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
             thread_count(self.n_threads),
             listener(self.on_progress),
         )
+        gpu_failure = found.pop("gpu_failure")
         names = samples.columns or default_names(samples.n_features)
         findings = Findings(
             **found,
@@ -203,6 +206,8 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
             normalize="total" if options.normalize else None,
         )
         self._adopt(findings, classes)
+        if gpu_failure:
+            warnings.warn(f"The search ran on the CPU. {gpu_failure}", stacklevel=2)
         if interruption is not None:
             raise interruption
         return self

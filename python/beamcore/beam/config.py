@@ -7,7 +7,6 @@ from typing import Any
 
 from pydantic.fields import FieldInfo
 
-from beamcore import _core
 from beamcore.beam.config_schema import FOREIGN_SECTIONS, Sets, Settings, Unavailable
 from beamcore.beam.labels import CONTROL, UNKNOWN
 from beamcore.beam.options import beam_options
@@ -52,7 +51,7 @@ def read_config(path: PathLike) -> Config:
         "n_threads": parameters["n_threads"] or None,
         "case_class": CONTROL if settings.data.inverse_classes else None,
         "unknown_class": UNKNOWN,
-        "device": _device(settings, document),
+        "device": "auto" if settings.general.gpu else "cpu",
     }
     try:
         beam_options(parameters)
@@ -75,15 +74,3 @@ def _searchable_languages(languages: str | list[str], document: YamlDocument) ->
     where = document.where(("general", "language"))
     warnings.warn(f"{where}: pow2 is left out, since no beam search builds it.", stacklevel=4)
     return ",".join(others)
-
-
-def _device(settings: Settings, document: YamlDocument) -> str:
-    if not settings.general.gpu:
-        return "cpu"
-    try:
-        _core.cuda_device()
-    except _core.DeviceError as error:
-        where = document.where(("general", "gpu"))
-        warnings.warn(f"{where}: running on the CPU. {error}", stacklevel=4)
-        return "cpu"
-    return "cuda"

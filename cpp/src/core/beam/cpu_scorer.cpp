@@ -70,23 +70,31 @@ void CpuScorer::score_batches(const Segment& segment, int64_t count, Leaders& le
 }
 
 bc_device CpuScorer::score(const Level& level, Leaders& leaders) {
-  const auto n_ids = static_cast<double>(level.n_ids());
-  for (const Segment& segment : level.segments()) {
-    execution_.set_span(static_cast<double>(segment.first_id) / n_ids,
-                        static_cast<double>(segment.first_id + segment.sets.size) / n_ids);
-    score_batches(segment, segment.sets.size, leaders,
-                  [&](ModelBatch& batch, int64_t begin, int64_t end) {
-                    batch.assign_range(segment, begin, end, data_.signs());
-                  });
-  }
+  for (const Segment& segment : level.segments()) score_from(level, segment, 0, leaders);
   return BC_CPU;
 }
 
-void CpuScorer::score_ids(const Segment& segment, const std::vector<int64_t>& ids,
-                          Leaders& leaders) {
-  score_batches(segment, static_cast<int64_t>(ids.size()), leaders,
+void CpuScorer::score_from(const Level& level, const Segment& segment, int64_t first_set,
+                           Leaders& leaders) {
+  execution_.set_span(level.share_before(segment.first_id + first_set),
+                      level.share_before(segment.first_id + segment.sets.size));
+  score_batches(segment, segment.sets.size - first_set, leaders,
                 [&](ModelBatch& batch, int64_t begin, int64_t end) {
-                  batch.assign_ids(segment, ids.data() + begin, end - begin);
+                  batch.assign_range(segment, first_set + begin, first_set + end, data_.signs());
+                });
+}
+
+void CpuScorer::rescore(const Segment& segment, const std::vector<Scored>& models,
+                        Leaders& leaders) {
+  score_batches(segment, static_cast<int64_t>(models.size()), leaders,
+                [&](ModelBatch& batch, int64_t begin, int64_t end) {
+                  Features features(segment.sets.k);
+                  batch.reset(segment.sets.k, end - begin);
+                  for (int64_t i = begin; i < end; ++i) {
+                    if (models[i].fit < leaders.floor()) continue;
+                    segment.sets.features_of(models[i].id - segment.first_id, features.data());
+                    batch.add(features.data(), models[i].id);
+                  }
                 });
 }
 

@@ -16,8 +16,10 @@ class CpuScorer : public Scorer {
 
   bc_device score(const Level& level, Leaders& leaders) override;
 
-  // Scores and offers only the models with these numbers, all in one segment.
-  void score_ids(const Segment& segment, const std::vector<int64_t>& ids, Leaders& leaders);
+  // Parts of score(): a segment's sets from `first_set` on, or some of its models,
+  // whose given fits are upper bounds.
+  void score_from(const Level& level, const Segment& segment, int64_t first_set, Leaders& leaders);
+  void rescore(const Segment& segment, const std::vector<Scored>& models, Leaders& leaders);
 
   // The fit, threshold and training metrics of each of `models`, whose `model` is left unset.
   std::vector<bc_found_model> assess(const std::vector<Model>& models);

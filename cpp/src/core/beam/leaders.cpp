@@ -45,27 +45,30 @@ Leaders::Leaders(const Level& level, int64_t n_best, FamilyBound family_bound)
       n_best_(std::min(n_best, level.n_models())),
       family_bound_(std::move(family_bound)),
       floor_(-std::numeric_limits<double>::infinity()),
-      capacity_(2 * n_best_ + kSpareCapacity) {
-  models_.reserve(std::min(capacity_, level.n_models()));
+      n_kept_(n_best_) {
+  models_.reserve(std::min(capacity(), level.n_models()));
 }
+
+int64_t Leaders::capacity() const { return 2 * n_kept_ + kSpareCapacity; }
 
 void Leaders::offer(const std::vector<Scored>& models) {
   if (models.empty()) return;
   const std::lock_guard lock(mutex_);
   for (const Scored& model : models) {
     if (model.fit < floor()) continue;
-    if (static_cast<int64_t>(models_.size()) == capacity_) drop_trailing();
+    if (static_cast<int64_t>(models_.size()) == capacity()) drop_trailing();
     models_.push_back(model);
   }
 }
 
 void Leaders::tighten() {
   const std::lock_guard lock(mutex_);
-  drop_trailing();
+  if (static_cast<int64_t>(models_.size()) > n_kept_ + n_kept_ / 2) drop_trailing();
 }
 
 std::vector<Scored> Leaders::take() {
-  tighten();
+  const std::lock_guard lock(mutex_);
+  drop_trailing();
   return std::move(models_);
 }
 
@@ -85,7 +88,7 @@ void Leaders::drop_trailing() {
   models_.resize(n_kept);
   const double worst = std::min_element(models_.begin(), models_.end(), has_lower_fit)->fit;
   floor_ = std::max(floor(), std::min(worst - kFitResolution, bound));
-  capacity_ = 2 * n_kept + kSpareCapacity;
+  n_kept_ = n_kept;
 }
 
 }  // namespace bc

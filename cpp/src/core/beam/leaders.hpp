@@ -8,13 +8,9 @@
 #include <vector>
 
 #include "core/beam/level.hpp"
+#include "core/beam/scored.hpp"
 
 namespace bc {
-
-struct Scored {
-  double fit;
-  int64_t id;
-};
 
 // Fits are compared to six decimals, so that those equal but for rounding are tied.
 constexpr double kFitResolution = 1e-6;
@@ -36,13 +32,14 @@ class Leaders {
   // A model with a lower fit than this can no longer be kept.
   [[nodiscard]] double floor() const { return floor_.load(std::memory_order_relaxed); }
   void offer(const std::vector<Scored>& models);
-  // Drops what has fallen behind, and raises the floor as far as it goes.
+  // Raises the floor sooner than offers do, if enough has come in to be worth a pass.
   void tighten();
   // In no order.
   std::vector<Scored> take();
 
  private:
   void drop_trailing();
+  [[nodiscard]] int64_t capacity() const;
 
   const Level& level_;
   int64_t n_best_;
@@ -50,7 +47,7 @@ class Leaders {
   std::atomic<double> floor_;
   std::mutex mutex_;  // covers the two below
   std::vector<Scored> models_;
-  int64_t capacity_;
+  int64_t n_kept_;  // by the last pass
 };
 
 }  // namespace bc

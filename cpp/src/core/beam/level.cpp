@@ -25,7 +25,7 @@ Features first_of_each_sign(const Features& pool, int64_t n_negative, int64_t n_
 // other makes up.
 Features sign_balanced(const Features& pool, int64_t size, const std::vector<int8_t>& signs) {
   const auto n = static_cast<int64_t>(pool.size());
-  const int64_t positives = count_positive(pool.data(), n, signs);
+  const int64_t positives = count_positive(pool.data(), n, signs.data());
   const int64_t half = size / 2;
   const int64_t n_negative = positives < half ? size - positives : std::min(half, n - positives);
   return first_of_each_sign(pool, n_negative, size - n_negative, signs);
@@ -121,7 +121,7 @@ Model Level::model(int64_t id) const {
   const Segment& segment = segment_of(id);
   Features features(k_);
   features_of(id, features.data());
-  const bool all_positive = count_positive(features.data(), k_, *signs_) == k_;
+  const bool all_positive = count_positive(features.data(), k_, signs_->data()) == k_;
   const bc_language sum = all_positive ? BC_BIN : BC_TER;
   return {std::move(features), segment.ratio ? BC_RATIO : sum, segment.data_type};
 }

@@ -37,8 +37,10 @@ class Level {
 
   [[nodiscard]] int32_t k() const { return k_; }
   [[nodiscard]] int64_t n_models() const { return n_models_; }
-  // Above every model's number. Numbers of skipped and invalid sets are unused.
-  [[nodiscard]] int64_t n_ids() const { return n_ids_; }
+  // How far into the level a model's number is. Numbers of skipped and invalid sets are unused.
+  [[nodiscard]] double share_before(int64_t id) const {
+    return static_cast<double>(id) / static_cast<double>(n_ids_);
+  }
   [[nodiscard]] const std::vector<Segment>& segments() const { return segments_; }
 
   [[nodiscard]] const Segment& segment_of(int64_t id) const;

@@ -33,7 +33,7 @@ inline void ModelBatch::add_run(const Segment& segment, const int32_t* prefix, i
   bool takes_positive = true;
   bool takes_negative = true;
   if (segment.mixes != kAnySigns) {
-    const int32_t n_positive = count_positive(prefix, sets.k - 1, signs);
+    const int32_t n_positive = count_positive(prefix, sets.k - 1, signs.data());
     takes_positive = (segment.mixes & sign_mix(n_positive + 1, sets.k)) != 0;
     takes_negative = (segment.mixes & sign_mix(n_positive, sets.k)) != 0;
   }
@@ -76,15 +76,6 @@ void ModelBatch::assign_range(const Segment& segment, int64_t begin, int64_t end
     for (int32_t i = changed; i < k - 1; ++i) prefix[i] = sets.pool[places[i]];
     add_rest_of_run(prefix.data(), places[k - 1]);
     if (begin == end) return;
-  }
-}
-
-void ModelBatch::assign_ids(const Segment& segment, const int64_t* ids, int64_t count) {
-  reset(segment.sets.k, count);
-  Features features(k_);
-  for (int64_t i = 0; i < count; ++i) {
-    segment.sets.features_of(ids[i] - segment.first_id, features.data());
-    add(features.data(), ids[i]);
   }
 }
 

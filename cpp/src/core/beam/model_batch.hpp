@@ -17,8 +17,6 @@ class ModelBatch {
   // The valid models among the segment's sets [begin, end).
   void assign_range(const Segment& segment, int64_t begin, int64_t end,
                     const std::vector<int8_t>& signs);
-  // The models with these numbers, all in the segment.
-  void assign_ids(const Segment& segment, const int64_t* ids, int64_t count);
 
   [[nodiscard]] ModelRuns runs() const;
   [[nodiscard]] int32_t size() const { return size_; }

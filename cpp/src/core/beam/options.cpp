@@ -90,7 +90,7 @@ void check_beam_options(const bc_beam_options& options) {
                    options.feature_minimal_log_abs_bayes_factor, 0);
   require_at_least("max_features_per_class", options.max_features_per_class, 0);
 
-  require_between("device", options.device, BC_CPU, BC_CUDA);
+  require_between("device", options.device, BC_CPU, BC_AUTO);
   check_execution(options.execution);
 }
 

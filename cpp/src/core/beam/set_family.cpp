@@ -153,7 +153,7 @@ int64_t SetFamily::count(int32_t mixes, const std::vector<int8_t>& signs) const 
   const auto if_wanted = [mixes](SignMix mix, int64_t n) { return (mixes & mix) != 0 ? n : 0; };
   const int64_t m = count_of(pool_);
   if (parents_.empty()) {
-    const int64_t n_positive = count_positive(pool_.data(), m, signs);
+    const int64_t n_positive = count_positive(pool_.data(), m, signs.data());
     const int64_t all_positive = count_subsets(n_positive, k_);
     const int64_t all_negative = count_subsets(m - n_positive, k_);
     return size_ == 0
@@ -164,7 +164,8 @@ int64_t SetFamily::count(int32_t mixes, const std::vector<int8_t>& signs) const 
   const SetIndex sets = index();
   int64_t total = 0;
   for (int64_t first_set = 0; first_set < size_; first_set += m) {
-    const int32_t in_parent = count_positive(&parents_[first_set / m * (k_ - 1)], k_ - 1, signs);
+    const int32_t in_parent =
+        count_positive(&parents_[first_set / m * (k_ - 1)], k_ - 1, signs.data());
     int64_t n_new = 0;
     int64_t n_new_positive = 0;
     for (int64_t i = 0; i < m; ++i) {

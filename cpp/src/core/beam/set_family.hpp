@@ -38,11 +38,4 @@ class SetFamily {
   std::vector<uint64_t> skipped_;
 };
 
-inline int32_t count_positive(const int32_t* features, int64_t n,
-                              const std::vector<int8_t>& signs) {
-  int32_t count = 0;
-  for (int64_t i = 0; i < n; ++i) count += signs[features[i]] > 0 ? 1 : 0;
-  return count;
-}
-
 }  // namespace bc

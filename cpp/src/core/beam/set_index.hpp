@@ -10,6 +10,12 @@ namespace bc {
 // Which signs a set has, as flags.
 enum SignMix : int32_t { kAllPositive = 1, kAllNegative = 2, kMixed = 4, kAnySigns = 7 };
 
+BC_INLINE int32_t count_positive(const int32_t* features, int64_t n, const int8_t* signs) {
+  int32_t count = 0;
+  for (int64_t i = 0; i < n; ++i) count += signs[features[i]] > 0 ? 1 : 0;
+  return count;
+}
+
 BC_INLINE SignMix sign_mix(int32_t n_positive, int32_t k) {
   if (n_positive == k) return kAllPositive;
   return n_positive == 0 ? kAllNegative : kMixed;

@@ -1,0 +1,28 @@
+from pathlib import Path
+
+import click
+
+from bench import gpu, peers
+from bench.report import machine
+
+SUITES = {"bve": peers.compare_bve, "beam": peers.compare_beam, "gpu": gpu.compare_devices}
+
+
+@click.command()
+@click.argument("suites", nargs=-1, type=click.Choice(list(SUITES)))
+@click.option(
+    "--reference",
+    envvar="BEAMCORE_REFERENCE",
+    show_envvar=True,
+    required=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The folder with the reference material's cases/ and data/.",
+)
+def main(suites: tuple[str, ...], reference: Path) -> None:
+    """Print tables of times as Markdown. The default suites are bve and beam."""
+    print(f"Machine: {machine()}")
+    for suite in suites or ("bve", "beam"):
+        SUITES[suite](reference)
+
+
+main()

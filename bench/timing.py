@@ -1,0 +1,75 @@
+"""Times one fit in a process of its own, so that its peak memory is its own too.
+
+Run as a script, this reads a pickled job from stdin and prints a Measurement as JSON. It imports
+only what the job names, so it also runs in the peer's environment.
+"""
+
+import importlib
+import json
+import pickle
+import re
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+_SECONDS_TO_FILL = 1.5
+_MOST_RUNS = 50
+
+
+@dataclass(frozen=True)
+class Measurement:
+    seconds: float  # the median wall time of a whole `fit` call
+    n_runs: int
+    peak_mb: float  # of the whole process
+    added_mb: float  # above the imports and the data
+    result: dict[str, Any]
+
+
+def measure(
+    estimator: str, parameters: dict[str, Any], X: Any, y: Any, python: str = sys.executable
+) -> Measurement:
+    """`estimator` is ``module:class``."""
+    job = pickle.dumps((estimator, parameters, X, y))
+    done = subprocess.run([python, __file__], input=job, stdout=subprocess.PIPE, check=True)
+    return Measurement(**json.loads(done.stdout))
+
+
+def _memory_mb(field: str) -> float:
+    match = re.search(rf"{field}:\s*(\d+) kB", Path("/proc/self/status").read_text())
+    return int(match[1]) / 1000 if match else float("nan")
+
+
+def _result_of(fitted: Any) -> dict[str, Any]:
+    if not hasattr(fitted, "best_fit_"):
+        return {"selected": fitted.selected_indices_.tolist()}
+    return {
+        "fit": fitted.best_fit_,
+        "n_scored": fitted.n_models_scored_,
+        "devices": sorted(set(fitted.levels_["device"])),
+        "models": [f"{fit!r} {model}" for fit, model in fitted.models_[["fit", "model"]].to_numpy()],
+    }
+
+
+def _run_job() -> Measurement:
+    name, parameters, X, y = pickle.load(sys.stdin.buffer)
+    module, _, attribute = name.partition(":")
+    estimator = getattr(importlib.import_module(module), attribute)(**parameters)
+    before = _memory_mb("VmRSS")
+    times: list[float] = []
+    # The first call also loads libraries or starts a GPU, so a short one is always repeated.
+    while not times or (times[0] < 8 and len(times) < 3) or sum(times[1:]) + times[0] / 3 < _SECONDS_TO_FILL:
+        start = time.perf_counter()
+        estimator.fit(X, y)
+        times.append(time.perf_counter() - start)
+        if len(times) == _MOST_RUNS:
+            break
+    peak = _memory_mb("VmHWM")
+    return Measurement(statistics.median(times), len(times), peak, peak - before, _result_of(estimator))
+
+
+if __name__ == "__main__":
+    print(json.dumps(asdict(_run_job())))

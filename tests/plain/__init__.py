@@ -1,0 +1,1 @@
+"""Slow, plain implementations, written from the specifications, that the core is held to."""
