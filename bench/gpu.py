@@ -9,8 +9,6 @@ from bench import workloads
 from bench.report import duration, print_header, print_row, ratio
 from bench.timing import Measurement, measure
 
-# The best features of each sign for the slow thread counts. They hold a fifth of the models.
-_SMALLER_POOL = 175
 
 
 def compare_devices(reference: Path) -> None:

@@ -59,7 +59,8 @@ BC_INLINE Real square_root(Real x) {
 }
 
 // The objective of a threshold that has `tn` controls and `fn` cases below it. Every objective
-// rises with `tn` and falls with `fn`, which the GPU's bound relies on.
+// rises with `tn` and falls with `fn`, which the GPU's bound relies on. Each is one division
+// of whole numbers, so that thresholds which tie in theory tie here too.
 template <class Real>
 BC_INLINE Real objective_at(const Objective& objective, Real tn, Real fn) {
   const double controls = objective.n_controls;
@@ -73,8 +74,11 @@ BC_INLINE Real objective_at(const Objective& objective, Real tn, Real fn) {
       return quotient_or_zero(tp * controls + r * (tn * cases), (1 + r) * pairs);
     case BC_SPECIFICITY:
       return quotient_or_zero(tn * cases + r * (tp * controls), (1 + r) * pairs);
-    case BC_MCC:
-      return quotient_or_zero(tp * tn - fp * fn, square_root((tp + fp) * (tn + fn) * pairs));
+    case BC_MCC: {
+      const Real excess = tp * tn - fp * fn;
+      const Real size = square_root(quotient_or_zero(excess * excess, (tp + fp) * (tn + fn) * pairs));
+      return excess < 0 ? -size : size;
+    }
     case BC_F1_SCORE:
       return quotient_or_zero(tp + tp, tp + fp + cases);
     case BC_PPV:
