@@ -10,7 +10,6 @@ from bench.report import duration, print_header, print_row, ratio
 from bench.timing import Measurement, measure
 
 
-
 def compare_devices(reference: Path) -> None:
     X, y = workloads.qin2014(reference)
     cores = len(os.sched_getaffinity(0))
@@ -22,16 +21,20 @@ def compare_devices(reference: Path) -> None:
 
     print(f"\nGPU: {beamcore.cuda_device()}")
     print_header(["Every model of", "Models", "GPU", "CPU threads", "CPU", "Ratio", "Same result"])
-    for k, language, data_type, more, threads in [
-        (4, "ter", "log", {}, (cores, 10, 3, 1)),
-        (4, "ter", "prev", {}, (cores,)),
-        (5, "ter", "prev", {}, ()),
+    for k, language, data_type, threads in [
+        (4, "ter", "log", (cores, 10, 3, 1)),
+        (4, "ratio", "log", (cores,)),
+        (4, "ter", "prev", (cores,)),
+        (5, "ter", "prev", ()),
     ]:
-        gpu = run(k, language, data_type, device="cuda", **more)
-        cells = [f"{k} features, `{language}`/`{data_type}`", f"{gpu.result['n_scored']:,}", duration(gpu.seconds)]
+        gpu = run(k, language, data_type, device="cuda")
+        name = f"{k} features, `{language}`/`{data_type}`"
+        cells = [name, f"{gpu.result['n_scored']:,}", duration(gpu.seconds)]
         for n_threads in threads:
-            cpu = run(k, language, data_type, n_threads=n_threads, **more)
+            cpu = run(k, language, data_type, n_threads=n_threads)
             same = "yes" if cpu.result["models"] == gpu.result["models"] else "NO"
-            print_row([*cells, n_threads, duration(cpu.seconds), ratio(cpu.seconds, gpu.seconds), same])
+            print_row(
+                [*cells, n_threads, duration(cpu.seconds), ratio(cpu.seconds, gpu.seconds), same]
+            )
         if not threads:
             print_row([*cells, "", "not run", "", ""])

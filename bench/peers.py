@@ -74,7 +74,14 @@ def _estimate_gpredomics(reference: Path, recorded: dict[str, Any]) -> float:
         yardstick = Path(folder) / "yardstick"
         source = reference / "cases/beam/naive_baseline.cpp"
         subprocess.run(["g++", "-O2", "-o", yardstick, source], check=True)
-        command = [yardstick, data / "Xtrain.tsv", data / "Ytrain.tsv", *recorded["baseline_args"].split()]
+        command = [
+            yardstick,
+            data / "Xtrain.tsv",
+            data / "Ytrain.tsv",
+            *recorded["baseline_args"].split(),
+        ]
         runs = [json.loads(subprocess.check_output(command))["us_per_model"] for _ in range(3)]
-    microseconds: float = statistics.median(runs) * recorded["ratio_to_baseline"] * recorded["models_scored"]
+    microseconds: float = (
+        statistics.median(runs) * recorded["ratio_to_baseline"] * recorded["models_scored"]
+    )
     return microseconds / 1e6

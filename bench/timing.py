@@ -50,7 +50,9 @@ def _result_of(fitted: Any) -> dict[str, Any]:
         "fit": fitted.best_fit_,
         "n_scored": fitted.n_models_scored_,
         "devices": sorted(set(fitted.levels_["device"])),
-        "models": [f"{fit!r} {model}" for fit, model in fitted.models_[["fit", "model"]].to_numpy()],
+        "models": [
+            f"{fit!r} {model}" for fit, model in fitted.models_[["fit", "model"]].to_numpy()
+        ],
     }
 
 
@@ -61,14 +63,20 @@ def _run_job() -> Measurement:
     before = _memory_mb("VmRSS")
     times: list[float] = []
     # The first call also loads libraries or starts a GPU, so a short one is always repeated.
-    while not times or (times[0] < 8 and len(times) < 3) or sum(times[1:]) + times[0] / 3 < _SECONDS_TO_FILL:
+    while (
+        not times
+        or (times[0] < 8 and len(times) < 3)
+        or sum(times[1:]) + times[0] / 3 < _SECONDS_TO_FILL
+    ):
         start = time.perf_counter()
         estimator.fit(X, y)
         times.append(time.perf_counter() - start)
         if len(times) == _MOST_RUNS:
             break
     peak = _memory_mb("VmHWM")
-    return Measurement(statistics.median(times), len(times), peak, peak - before, _result_of(estimator))
+    return Measurement(
+        statistics.median(times), len(times), peak, peak - before, _result_of(estimator)
+    )
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import beamcore
@@ -64,3 +65,8 @@ def found_by(classifier):
         models.assign(model=models["model"].map(str)).to_numpy().tolist(),
         classifier.levels_.drop(columns="device").to_numpy().tolist(),
     )
+
+
+def load_pls_case(case):
+    table = np.loadtxt(REFERENCE / case["data"], delimiter=",", skiprows=1)
+    return table[:, case["n_target_columns"] :], table[:, case["target_columns"]]

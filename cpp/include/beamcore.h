@@ -27,12 +27,15 @@ BC_API const char* bc_last_error(void);
  * BEAMCORE_CPU_TARGET forces one; it is an error to force one that the processor lacks. */
 BC_API bc_status bc_cpu_target(const char** name);
 
+/* The threads that n_threads = 0 stands for on the calling thread. */
+BC_API int32_t bc_default_threads(void);
+
 /* The name of the GPU that BC_CUDA would use, valid until the calling thread asks again.
  * Gives BC_DEVICE_ERROR if there is none, or if the library was built without CUDA. */
 BC_API bc_status bc_cuda_device(const char** name);
 
-/* Makes BVE use these routines, which the caller must hold to one thread each. Eigen stands in
- * for any that is NULL. A library built against OpenBLAS needs no such call. */
+/* Makes PLS use these routines. Eigen stands in for any that is NULL.
+ * A library built against OpenBLAS needs no such call. */
 BC_API bc_status bc_set_blas(const bc_blas* routines);
 
 /* ---- Backward variable elimination ---- */

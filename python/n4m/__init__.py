@@ -9,13 +9,16 @@ import sys
 from pathlib import Path
 
 
+def _is_ours(package: Path) -> bool:
+    return (package / "_beamcore.py").exists()
+
+
 def _find_real_n4m() -> importlib.machinery.ModuleSpec | None:
-    this_file = Path(__file__).resolve()
-    elsewhere = [entry for entry in sys.path if Path(entry).resolve() != this_file.parents[1]]
+    elsewhere = [entry for entry in sys.path if not _is_ours(Path(entry, __name__))]
     for finder in sys.meta_path:
         path = elsewhere if finder is importlib.machinery.PathFinder else None
         spec = finder.find_spec(__name__, path)
-        if spec and spec.origin and Path(spec.origin).resolve() != this_file:
+        if spec and spec.origin and not _is_ours(Path(spec.origin).parent):
             return spec
     return None
 

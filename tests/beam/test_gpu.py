@@ -19,7 +19,9 @@ def wide_cohort():
 @without_gpu
 def test_the_gpu_tests_pass_on_an_emulated_device(native_build):
     library = native_build / "tests/cpp/emulated"
-    done = run(sys.executable, "-m", "pytest", "-qm", "gpu", cwd=ROOT, env={"LD_LIBRARY_PATH": library})
+    done = run(
+        sys.executable, "-m", "pytest", "-qm", "gpu", cwd=ROOT, env={"LD_LIBRARY_PATH": library}
+    )
     assert " passed" in done.stdout
     assert "needs a GPU" not in done.stdout
 
@@ -54,7 +56,9 @@ def test_filtering_loses_no_survivor(wide_cohort, gpu, method, data_type, metric
         n_models_kept=100,
     )
     on_cpu = found_by(classifier.fit(wide_cohort.X, wide_cohort.y))
-    assert found_by(classifier.set_params(device="cuda").fit(wide_cohort.X, wide_cohort.y)) == on_cpu
+    assert (
+        found_by(classifier.set_params(device="cuda").fit(wide_cohort.X, wide_cohort.y)) == on_cpu
+    )
 
 
 @pytest.mark.gpu

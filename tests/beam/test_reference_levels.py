@@ -68,7 +68,9 @@ def test_level_matches_gpredomics(case, native_build, qin, device):
     assert Counter(language for _, language, _ in fits) == expect["by_language"]
     assert np.mean(list(fits.values())) == pytest.approx(expect["mean_fit"], rel=1e-9)
     best_fits = [model["fit"] for model in expect["best"]] + [expect["next_fit"]]
-    assert sorted(fits.values(), reverse=True)[:51] == pytest.approx(sorted(best_fits)[::-1], rel=1e-9)
+    assert sorted(fits.values(), reverse=True)[:51] == pytest.approx(
+        sorted(best_fits)[::-1], rel=1e-9
+    )
     for model in expect["best"]:
         key = (frozenset(model["coef"]), model["language"], model["data_type"])
         assert fits[key] == pytest.approx(model["fit"], rel=1e-9)

@@ -28,10 +28,14 @@ std::vector<T> read_many(int64_t count) {
 
 class ListedSurvivors : public bc::Survivors {
  public:
-  ListedSurvivors(int64_t count, int32_t k) : count_(count), k_(k), sets_(read_many<int32_t>(count * k)) {}
+  ListedSurvivors(int64_t count, int32_t k)
+      : count_(count), k_(k), sets_(read_many<int32_t>(count * k)) {}
   [[nodiscard]] int64_t size() const override { return count_; }
-  void visit_best(int64_t count, const std::function<void(const int32_t*)>& visit) override {
-    for (int64_t i = 0; i < count; ++i) visit(&sets_[i * k_]);
+  bc::Features sets(int64_t count) override { return {sets_.begin(), sets_.begin() + count * k_}; }
+  std::vector<int64_t> count_features(int64_t count, std::size_t n_features) override {
+    std::vector<int64_t> counts(n_features);
+    for (const int32_t feature : sets(count)) ++counts[feature];
+    return counts;
   }
 
  private:

@@ -84,7 +84,7 @@ def judge(scores, y, metric, fr_penalty):
     cases, controls = np.sort(scores[y == 1]), np.sort(scores[y == 0])
     wins = np.searchsorted(controls, cases, "left") + np.searchsorted(controls, cases, "right")
     auc = wins.sum() / (2 * len(cases) * len(controls))
-    thresholds = np.append(np.unique(scores), scores.max() + 1)
+    thresholds = np.append(np.unique(scores), scores.max() + max(1, abs(scores.max()) * 2**-52))
     fn, tn = (np.searchsorted(part, thresholds).astype(float) for part in (cases, controls))
     tp, fp = len(cases) - fn, len(controls) - tn
     values = objectives(tp, fp, tn, fn, fr_penalty)[metric]

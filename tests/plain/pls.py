@@ -10,6 +10,7 @@ def norm(a):
 
 
 def leading_direction(cross):
+    cross = cross / norm(cross)
     u = np.linalg.eigh((cross.T @ cross).astype(float))[1][:, -1]
     w = cross @ u
     return w / norm(w)

@@ -1,6 +1,6 @@
 find_package(pybind11 CONFIG REQUIRED)
 pybind11_add_module(_core MODULE NO_EXTRAS module.cpp bve.cpp beam.cpp)
-target_link_libraries(_core PRIVATE beamcore::beamcore)
+target_link_libraries(_core PRIVATE beamcore::beamcore ${CMAKE_DL_LIBS})
 if(APPLE)
   set_target_properties(_core PROPERTIES INSTALL_RPATH "@loader_path/lib")
 else()

@@ -1,3 +1,5 @@
+#include <dlfcn.h>
+
 #include <cstring>
 #include <exception>
 #include <string>
@@ -15,12 +17,35 @@ bc_routine scipy_routine(const py::module_& source, const char* name) {
   return takes_ints ? reinterpret_cast<bc_routine>(capsule.get_pointer()) : nullptr;
 }
 
+// Looks in the libraries that a loaded extension module was linked against.
+void find_thread_controls(const std::string& module_file, bc_blas& routines) {
+  constexpr const char* kNames[][2] = {
+      {"scipy_openblas_get_num_threads", "scipy_openblas_set_num_threads"},
+      {"flexiblas_get_num_threads", "flexiblas_set_num_threads"},
+      {"openblas_get_num_threads", "openblas_set_num_threads"},
+      {"MKL_Get_Max_Threads", "MKL_Set_Num_Threads"}};
+  void* library = dlopen(module_file.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  if (library == nullptr) return;
+  for (const auto& names : kNames) {
+    routines.get_num_threads = reinterpret_cast<int (*)()>(dlsym(library, names[0]));
+    routines.set_num_threads = reinterpret_cast<void (*)(int)>(dlsym(library, names[1]));
+    if (routines.get_num_threads != nullptr) break;
+  }
+  dlclose(library);
+}
+
 void use_scipy_blas() {
   const auto blas = py::module_::import("scipy.linalg.cython_blas");
   const auto lapack = py::module_::import("scipy.linalg.cython_lapack");
-  const bc_blas routines{scipy_routine(blas, "dgemm"),    scipy_routine(blas, "dgemv"),
-                         scipy_routine(blas, "dsyrk"),    scipy_routine(lapack, "dsytrd"),
-                         scipy_routine(lapack, "dorgtr"), scipy_routine(lapack, "dgeqrf")};
+  bc_blas routines{scipy_routine(blas, "dgemm"),
+                   scipy_routine(blas, "dgemv"),
+                   scipy_routine(blas, "dsyrk"),
+                   scipy_routine(lapack, "dsytrd"),
+                   scipy_routine(lapack, "dorgtr"),
+                   scipy_routine(lapack, "dgeqrf"),
+                   nullptr,
+                   nullptr};
+  find_thread_controls(blas.attr("__file__").cast<std::string>(), routines);
   beamcore::check(bc_set_blas(&routines));
 }
 
@@ -57,7 +82,8 @@ PYBIND11_MODULE(_core, module) {
   module.def("version", bc_version);
   module.def("cpu_target", [] { return binding::name_from(bc_cpu_target); });
   module.def("cuda_device", [] { return binding::name_from(bc_cuda_device); });
-  module.def("use_scipy_blas", binding::use_scipy_blas);
+  module.def("default_threads", bc_default_threads);
+  binding::use_scipy_blas();
   binding::define_bve(module);
   binding::define_beam(module);
 }

@@ -57,6 +57,9 @@ typedef struct bc_blas {
   bc_routine dsytrd;
   bc_routine dorgtr;
   bc_routine dgeqrf;
+  /* The library's own, or NULL. With them it is held to one thread while beamcore uses it. */
+  int (*get_num_threads)(void);
+  void (*set_num_threads)(int);
 } bc_blas;
 
 /* ---- Backward variable elimination ---- */

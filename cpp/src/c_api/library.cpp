@@ -27,6 +27,8 @@ bc_status bc_cpu_target(const char** name) {
   return bc::guarded([&] { bc::require(name, "name") = bc::select_kernels().target; });
 }
 
+int32_t bc_default_threads() { return bc::default_threads(); }
+
 bc_status bc_cuda_device(const char** name) {
   return bc::guarded([&] {
     thread_local std::string device;

@@ -91,9 +91,9 @@ Level first_level(const TrainingSet& data, const bc_beam_options& options) {
 
 void search_levels(const TrainingSet& data, const bc_beam_options& options, Scorer& scorer,
                    Execution& execution, std::vector<bc_level>& levels, Shortlist& shortlist) {
+  execution.start_stage(options.k_start);
   for (Level level = first_level(data, options); level.n_models() > 0;) {
     const int32_t k = level.k();
-    execution.start_stage(k);
     Leaders leaders = leaders_for(level, data, options);
     const bc_device device = scorer.score(level, leaders);
     std::vector<Scored> kept = leaders.take();
@@ -103,7 +103,9 @@ void search_levels(const TrainingSet& data, const bc_beam_options& options, Scor
     if (k == options.k_stop) return;
 
     const int64_t n_survivors = count_survivors(level, kept, best_fit, data, options);
-    ScoredSurvivors survivors(level, std::move(kept), n_survivors);
+    execution.start_stage(k + 1);
+    execution.set_span(0, 0);
+    ScoredSurvivors survivors(level, std::move(kept), n_survivors, execution);
     level = next_level(k + 1, survivors, data.signs(), options);
   }
 }

@@ -11,7 +11,11 @@ namespace lane_sort {
 template <class Vector>
 BC_INLINE void order(Vector& low, Vector& high) {
   const Vector least = smaller(low, high);
-  high = larger(low, high);
+  if constexpr (kVectorBytes == 64 && std::is_same_v<Vector, Ints>) {
+    high ^= low ^ least;  // one instruction, which unlike a maximum can run beside the minimum
+  } else {
+    high = larger(low, high);
+  }
   low = least;
 }
 

@@ -91,7 +91,6 @@ class PartialSums {
 struct ExactKeys {
   using Vector = Doubles;
   using Classes = Bits;
-  using Real = Doubles;
   static constexpr double kPadding = __builtin_inf();
   static constexpr double kSmallest = 0x1p-510;
   static constexpr uint64_t kSignBit = uint64_t{1} << 63U;
@@ -135,7 +134,6 @@ struct ExactKeys {
 struct ShortKeys {
   using Vector = Ints;
   using Classes = Ints;
-  using Real = WideDoubles;
   static constexpr int32_t kPadding = INT32_MAX;
   static constexpr float kOffset = 0x1p-26F;
   static constexpr float kLargest = 0x1p100F;
@@ -146,8 +144,9 @@ struct ShortKeys {
   static Ints encode(const double* scores, double absent, Ints classes) {
     const Floats distance = __builtin_convertvector(load<WideDoubles>(scores) - absent, Floats);
     const auto bits = same_bits<Ints>(distance);
-    const Floats size = smaller(same_bits<Floats>(bits & INT32_MAX) + kOffset, Floats{} + kLargest);
-    const Ints steps = same_bits<Ints>(size) - same_bits<int32_t>(kOffset) - (distance != 0);
+    const auto size = same_bits<Ints>(same_bits<Floats>(bits & INT32_MAX) + kOffset);
+    const Ints steps = smaller(size, Ints{} + same_bits<int32_t>(kLargest)) -
+                       same_bits<int32_t>(kOffset) - (distance != 0);
     const Ints negative = bits >> 31;
     return ((steps ^ negative) - negative) * 2 + classes;
   }
@@ -227,25 +226,49 @@ class LaneRanker {
   [[nodiscard]] bool mostly_in_doubt() const { return 2 * n_doubts_ > n_ranked_ + kCount; }
 
  private:
+  // Objectives need doubles, so then short keys are walked in two parts of half the lanes each.
+  template <class Part>
+  BC_INLINE static Part part_of(Vector counts, int part) {
+    if constexpr (std::is_same_v<Part, Vector>) {
+      return counts;
+    } else {
+      const WideDoubles wide = __builtin_convertvector(counts, WideDoubles);
+      return load<Doubles>(reinterpret_cast<const Doubles*>(&wide) + part);
+    }
+  }
+
   template <bool kFindThreshold>
   void walk_sorted() {
-    RocWalk<Vector, typename Keys::Real, kFindThreshold> walk(request_.objective);
+    using Part = std::conditional_t<kFindThreshold, Doubles, Vector>;
+    using Walk = RocWalk<Part, Part, kFindThreshold>;
+    Walk low(request_.objective);
+    Walk high(request_.objective);
+    const auto pass = [&](Vector controls, Vector cases) {
+      low.pass(part_of<Part>(controls, 0), part_of<Part>(cases, 0));
+      if constexpr (kLanes<Part> < kCount)
+        high.pass(part_of<Part>(controls, 1), part_of<Part>(cases, 1));
+    };
     const Vector* keys = keys_;
     Keys groups(keys[0]);
     Vector seen = Vector{} + 1;
     Vector cases = Keys::is_case(keys[0]);
+    Vector controls_passed{};
+    Vector cases_passed{};
     for (int64_t i = 1, n = n_; i < n; ++i) {
       const auto starts = groups.starts_group(keys[i]);
-      walk.pass(starts ? seen - cases : walk.controls, starts ? cases : walk.cases);
+      controls_passed = starts ? seen - cases : controls_passed;
+      cases_passed = starts ? cases : cases_passed;
+      pass(controls_passed, cases_passed);
       seen += 1;
       cases += Keys::is_case(keys[i]);
     }
-    walk.pass(seen - cases, cases);
-    const auto finished = walk;  // indexing lanes would keep `walk` itself out of registers
+    pass(seen - cases, cases);
+    // Copies, because indexing lanes would keep the originals out of registers.
+    const Walk finished[] = {low, high};
     const Keys seen_groups = groups;
     for (int lane = 0; lane < n_waiting_; ++lane) {
       Ranking& ranking = out_[waiting_[lane]];
-      ranking = finished.ranking(lane);
+      ranking = finished[lane / kLanes<Part>].ranking(lane % kLanes<Part>);
       if (seen_groups.in_doubt(lane)) {
         ranking.auc = -1;
         ++n_doubts_;

@@ -38,7 +38,14 @@ struct Ranking {
 
 template <class Real>
 BC_INLINE Real quotient_or_zero(Real numerator, Real denominator) {
+#ifdef __CUDA_ARCH__
+  // A GPU divides zero, or by zero, on a slow path that holds up the whole warp.
+  const bool is_zero = numerator == 0 || denominator == 0;
+  const Real quotient = (is_zero ? 1 : numerator) / (is_zero ? 1 : denominator);
+  return is_zero ? 0 : quotient;
+#else
   return denominator != 0 ? numerator / denominator : Real{};
+#endif
 }
 
 // The score of a ratio, from the signed sums of its positive and of its negative features.
@@ -76,7 +83,8 @@ BC_INLINE Real objective_at(const Objective& objective, Real tn, Real fn) {
       return quotient_or_zero(tn * cases + r * (tp * controls), (1 + r) * pairs);
     case BC_MCC: {
       const Real excess = tp * tn - fp * fn;
-      const Real size = square_root(quotient_or_zero(excess * excess, (tp + fp) * (tn + fn) * pairs));
+      const Real size =
+          square_root(quotient_or_zero(excess * excess, (tp + fp) * (tn + fn) * pairs));
       return excess < 0 ? -size : size;
     }
     case BC_F1_SCORE:
@@ -92,8 +100,8 @@ BC_INLINE Real objective_at(const Objective& objective, Real tn, Real fn) {
   }
 }
 
-// Follows a ROC curve from the lowest score up. `Count` and `Real` are scalars, or vectors with
-// one model per lane.
+// Follows a ROC curve from the lowest score up. `Count` and `Real` are scalars, or one type of
+// vector with a model per lane.
 template <class Count, class Real, bool kFindThreshold>
 struct RocWalk {
   Count controls{};
@@ -115,8 +123,8 @@ struct RocWalk {
     controls = controls_so_far;
     cases = cases_so_far;
     if constexpr (kFindThreshold) {
-      const Real tn = to_real(controls);
-      const Real fn = to_real(cases);
+      const auto tn = static_cast<Real>(controls);
+      const auto fn = static_cast<Real>(cases);
       const Real value = objective_at(objective, tn, fn);
       best_controls = value > best ? tn : best_controls;
       best_cases = value > best ? fn : best_cases;
@@ -134,17 +142,6 @@ struct RocWalk {
   }
 
  private:
-  BC_INLINE static Real to_real(Count count) {
-    if constexpr (std::is_arithmetic_v<Count> || std::is_same_v<Count, Real>) {
-      return static_cast<Real>(count);
-    } else {
-      Real real{};
-      for (unsigned lane = 0; lane < sizeof count / sizeof count[0]; ++lane)
-        real[lane] = count[lane];
-      return real;
-    }
-  }
-
   [[nodiscard]] BC_INLINE Ranking summary(double wins, double value, double tn, double fn) const {
     return {wins / (2.0 * objective.n_controls * objective.n_cases), value,
             static_cast<int32_t>(tn), static_cast<int32_t>(fn)};

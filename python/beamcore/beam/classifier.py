@@ -1,6 +1,7 @@
 """The beam search as a scikit-learn classifier."""
 
 import functools
+import math
 import os
 import warnings
 from collections.abc import Sequence
@@ -222,10 +223,10 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
         if samples.columns is None or self._given_names() is None:
             self._require_training_width(samples)
         scores = self.best_model_.decision_function(samples)
-        threshold = self._findings.models["threshold"][0]
+        threshold = float(self._findings.models["threshold"][0])
         # A score equal to the threshold is a case, and a margin of 0 is classes_[0].
         if self.case_class_ == self.classes_[1]:
-            return scores - np.nextafter(threshold, -np.inf)
+            return scores - math.nextafter(threshold, -math.inf)
         return threshold - scores
 
     def predict(self, X: Any) -> NDArray[Any]:

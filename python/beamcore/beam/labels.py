@@ -20,8 +20,8 @@ def as_labels(y: Any) -> NDArray[Any]:
     if missing := np.flatnonzero(pd.isna(labels)).tolist():
         rows = y.index[missing] if isinstance(y, pd.Series) else missing
         raise ValueError(
-            f"y is NaN or missing for {len(missing)} sample(s): {listing(rows)}. Drop them, or give "
-            "them a label of their own and name it as unknown_class."
+            f"y is NaN or missing for {len(missing)} sample(s): {listing(rows)}. Drop them, or "
+            "give them a label of their own and name it as unknown_class."
         )
     return labels
 

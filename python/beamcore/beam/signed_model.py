@@ -114,7 +114,7 @@ class SignedModel:
         return np.array(self.classes)[is_case.astype(np.intp)]
 
     def evaluate(self, X: Any, y: Any, *, unknown_class: object = None) -> dict[str, float]:
-        """AUC, accuracy, sensitivity, specificity, PPV, NPV, F1, MCC and G-mean on these samples."""
+        """AUC, accuracy, sensitivity, specificity, PPV, NPV, F1, MCC and G-mean on X."""
         samples = as_samples(X)
         require_same_rows(samples, y)
         codes = labels.encode(labels.as_labels(y), self.classes, unknown_class)

@@ -7,8 +7,7 @@ from typing import Any
 
 import click
 
-from beamcore._core import DeviceError
-from beamcore.common.installation import __version__
+import beamcore
 
 _EXIT_INTERRUPTED = 130
 
@@ -24,17 +23,17 @@ class _Commands(click.Group):
             )
             try:
                 return super().invoke(ctx)
-            except BrokenPipeError:
+            except (BrokenPipeError, click.exceptions.Exit, click.ClickException):
                 raise
             except OSError as error:
                 message = f"{error.filename}: {error.strerror}." if error.filename else str(error)
-            except (ValueError, MemoryError, DeviceError) as error:
+            except (ValueError, MemoryError, beamcore.DeviceError) as error:
                 message = str(error) or "out of memory."
             except KeyboardInterrupt:
                 click.echo("Interrupted.", err=True)
-                ctx.exit(_EXIT_INTERRUPTED)
+                raise SystemExit(_EXIT_INTERRUPTED) from None
         click.echo(f"error: {message}", err=True)
-        ctx.exit(1)
+        raise SystemExit(1)
 
 
 def _output_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -49,7 +48,7 @@ def _output_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, prog_name="beamcore")
+@click.version_option(package_name="beamcore", prog_name="beamcore")
 def main() -> None:
     """Find small, readable models: signed classifiers and PLS wavelength subsets."""
 

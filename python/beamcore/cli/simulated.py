@@ -38,8 +38,8 @@ def _beam_demo(seed: int) -> BeamClassifier:
     found = classifier.best_model_.coefficients
     recovered = [taxon for taxon, sign in cohort.planted.items() if found.get(taxon) == sign]
     click.echo(
-        f"\nRecovered {len(recovered)} of the {len(cohort.planted)} planted taxa, with their signs, "
-        f"and {len(found) - len(recovered)} other(s), in {seconds:.2f} s."
+        f"\nRecovered {len(recovered)} of the {len(cohort.planted)} planted taxa, with their "
+        f"signs, and {len(found) - len(recovered)} other(s), in {seconds:.2f} s."
     )
     click.echo(
         "Planted: " + " ".join(f"{'+' if s > 0 else '-'}{t}" for t, s in cohort.planted.items())

@@ -1,13 +1,10 @@
 """Threads and progress."""
 
 import functools
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
 from typing import NamedTuple
 
 import joblib
-from threadpoolctl import ThreadpoolController
 
 from beamcore import _core
 from beamcore.common.settings import SettingError, optional_count
@@ -38,48 +35,10 @@ def listener(on_progress: ProgressCallback | None) -> Callable[[int, int, float]
 
 
 @functools.cache
-def _libraries() -> ThreadpoolController:
-    _core.use_scipy_blas()
-    return ThreadpoolController()
-
-
-@functools.cache
 def _usable_cores() -> int:
     return int(joblib.cpu_count())
 
 
 def thread_count(n_threads: object) -> int:
     """None means the cores that the process may use, within any limit set on OpenMP."""
-    count = optional_count("n_threads", n_threads)
-    if count > 0:
-        return count
-    openmp = _libraries().select(user_api="openmp").lib_controllers
-    return min([_usable_cores(), *(library.num_threads for library in openmp)])
-
-
-class _SharedLimit:
-    """BLAS's thread count belongs to the whole process, so overlapping fits share one limit."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._n_holders = 0
-        self._limit = ExitStack()
-
-    @contextmanager
-    def __call__(self) -> Iterator[None]:
-        with self._lock:
-            if self._n_holders == 0:
-                self._limit.enter_context(_libraries().select(user_api="blas").limit(limits=1))
-            self._n_holders += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._n_holders -= 1
-                if self._n_holders == 0:
-                    self._limit.close()
-
-
-# The core is parallel over candidates. A threaded BLAS inside it would be slow, and would make
-# results depend on the thread count.
-single_threaded_blas = _SharedLimit()
+    return optional_count("n_threads", n_threads) or min(_usable_cores(), _core.default_threads())

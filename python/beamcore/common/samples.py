@@ -26,7 +26,7 @@ class Samples:
 
     @property
     def n_features(self) -> int:
-        return self.values.shape[1]
+        return int(self.values.shape[1])
 
 
 def as_samples(data: Any, name: str = "X") -> Samples:
@@ -111,8 +111,9 @@ def _refuse_missing_by_name(samples: Samples, index: "pd.Index[Any]", name: str)
     if finite.all():
         return
     rows, columns = np.nonzero(~finite)
+    affected = index[np.unique(rows)]
     column = samples.columns[columns[0]] if samples.columns else int(columns[0])
     raise ValueError(
         f"{name} is NaN or infinity for sample {index[rows[0]]!r}, column {column!r}. Drop or "
-        f"fill in the {len(set(rows))} sample(s) with such values: {listing(index[np.unique(rows)])}."
+        f"fill in the {len(affected)} sample(s) with such values: {listing(affected)}."
     )

@@ -1,4 +1,4 @@
-"""From Python values to the core's numbers. Types and names are checked here, ranges in the core."""
+"""From Python values to the core's numbers. The core checks their ranges."""
 
 import difflib
 import numbers

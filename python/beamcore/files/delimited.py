@@ -89,7 +89,7 @@ def _filled_width(cells: list[str]) -> int:
 
 
 def _header_place(rows: list[Row], width: int) -> int:
-    """The first row that is about as full as the table. Only the last of several comments is one."""
+    """The first row that is about as full as the table. Of comments, only the last can be."""
     fullest = max(sum(bool(cell.strip()) for cell in cells) for _, cells in rows[:_ROWS_SAMPLED])
     for place, (_, cells) in enumerate(rows[:-1]):
         n_filled = sum(bool(cell.strip()) for cell in cells)

@@ -45,7 +45,7 @@ def _row_names(sheet: Sheet) -> list[str]:
 
 
 def _require_names(sheet: Sheet, names: list[str], lines: list[int], kind: str) -> None:
-    seen = set()
+    seen: set[str] = set()
     for name, line in zip(names, lines, strict=True):
         if not name:
             raise sheet.error(

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from beamcore import _core
 from beamcore.common import settings
-from beamcore.common.runtime import ProgressCallback, listener, single_threaded_blas, thread_count
+from beamcore.common.runtime import ProgressCallback, listener, thread_count
 from beamcore.common.samples import Floats, Indices, Samples, as_samples
 from beamcore.pls.columns import ColumnGroups, column_indices, group_labels
 from beamcore.pls.folds import resolve_folds
@@ -93,7 +93,7 @@ class BVE(MultiOutputMixin, RegressorMixin, ColumnSelector):
         On the scale of the raw spectra, and 0 outside the selection.
     intercept_ : float or ndarray of shape (n_targets,)
     path_ : DataFrame
-        Each subset's size, components, RMSE, standard error and fold RMSEs. Step -1 is the full set.
+        Each subset's size, components, RMSE, SE and fold RMSEs. Step -1 has all columns.
     removed_indices_, rmse_by_step_, best_step_, baseline_rmse_, scores_
         Views of the path.
 
@@ -160,22 +160,23 @@ class BVE(MultiOutputMixin, RegressorMixin, ColumnSelector):
         choose = check_choice(self.choose)
         samples = as_samples(X)
         targets, y_dimensions = self._targets(samples, y)
-        arguments = (
+        found, interruption = _core.bve(
+            samples.values,
+            targets.values,
+            options,
             resolve_folds(self.cv, options.n_folds, samples, targets.values, groups),
             group_labels(samples, self.column_groups, self.interval_size, self.interval_width),
             column_indices("keep", () if self.keep is None else self.keep, samples),
             thread_count(self.n_threads),
             listener(self.on_progress),
         )
-        with single_threaded_blas():
-            found, interruption = _core.bve(samples.values, targets.values, options, *arguments)
-            self._path = EliminationPath(**found)
-            self._remember_columns(samples.n_features, samples.columns)
-            if isinstance(choose, int) and choose not in self._path.n_features:
-                # The search is not thrown away for the want of one size: `reselect` can go on.
-                self._use_subset("best_step", samples, targets, y_dimensions)
-            if interruption is None or not hasattr(self, "support_"):
-                self._use_subset(choose, samples, targets, y_dimensions)
+        self._path = EliminationPath(**found)
+        self._remember_columns(samples.n_features, samples.columns)
+        if isinstance(choose, int) and choose not in self._path.n_features:
+            # The search is not thrown away for the want of one size: `reselect` can go on.
+            self._use_subset("best_step", samples, targets, y_dimensions)
+        if interruption is None or not hasattr(self, "support_"):
+            self._use_subset(choose, samples, targets, y_dimensions)
         if interruption is not None:
             raise interruption
         return self
@@ -188,15 +189,15 @@ class BVE(MultiOutputMixin, RegressorMixin, ColumnSelector):
     def reselect(self, X: Any, y: Any, *, choose: str | int) -> Self:
         """Move to another subset of the kept path, and fit PLS on it. There is no new search."""
         samples = self._as_trained(X)
-        with single_threaded_blas():
-            self._use_subset(check_choice(choose), samples, *self._targets(samples, y))
+        self._use_subset(check_choice(choose), samples, *self._targets(samples, y))
         self.choose = choose
         return self
 
     def predict(self, X: Any) -> Floats:
         """``X @ coef_.T + intercept_``, for X with all the training columns."""
-        selected = self._as_trained(X).values[:, self.support_].astype(np.float64, order="C")
-        assert_all_finite(selected, input_name="X")
+        values = self._as_trained(X).values
+        assert_all_finite(values, input_name="X")
+        selected = values[:, self.support_].astype(np.float64, order="C")
         # No BLAS here, so that the bits depend on neither its threads nor the batch.
         predictions: Floats = np.einsum(
             "ij,...j->i...", selected, self.coef_[..., self.support_].copy("C")
@@ -257,4 +258,4 @@ class BVE(MultiOutputMixin, RegressorMixin, ColumnSelector):
         self.support_ = support
         self.n_components_ = pls.n_components
         self.coef_ = coefficients[0] if y_dimensions == 1 else coefficients
-        self.intercept_ = float(intercepts[0]) if y_dimensions == 1 else intercepts
+        self.intercept_: Any = float(intercepts[0]) if y_dimensions == 1 else intercepts

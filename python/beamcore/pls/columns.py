@@ -65,12 +65,13 @@ def group_labels(
         return _named_groups(samples, column_groups)
     if column_groups is None:
         return None
-    if np.ndim(column_groups) != 1 or len(column_groups) != samples.n_features:
+    given = np.asarray(column_groups, dtype=object)
+    if given.shape != (samples.n_features,):
         raise SettingError(
             "column_groups",
             f"must be a dict of groups, or one label for each of the {samples.n_features} columns.",
         )
-    labels = pd.factorize(np.asarray(column_groups, dtype=object))[0]
+    labels = pd.factorize(given)[0]
     return np.where(labels < 0, -1 - np.arange(len(labels)), labels)
 
 
@@ -104,7 +105,7 @@ def _bands(samples: Samples, width: float) -> Indices:
     if not 0 < width < np.inf:
         raise SettingError("interval_width", f"must be above 0, but is {width}.")
     # The rounding keeps a wavelength that lies on a border in the band that starts there.
-    return np.floor(np.round((axis - axis.min()) / width, 9)).astype(np.int64)
+    return np.asarray(np.floor(np.round((axis - axis.min()) / width, 9)), dtype=np.int64)
 
 
 def _named_groups(samples: Samples, groups: Mapping[Hashable, Iterable[str | int]]) -> Indices:

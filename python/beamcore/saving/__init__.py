@@ -49,7 +49,7 @@ def load(path: PathLike) -> Any:
     if version != FORMAT_VERSION or schema is None:
         raise ValueError(
             f"{path}: a {kind} in format version {version}, from beamcore {writer}, cannot be read "
-            f"by beamcore {__version__}, which reads version {FORMAT_VERSION}. Use a newer beamcore."
+            f"by beamcore {__version__} (format version {FORMAT_VERSION}). Use a newer beamcore."
         )
     try:
         return schema.model_validate(content).restore()

@@ -1,6 +1,7 @@
 #include "core/beam/leaders.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <utility>
 
@@ -8,6 +9,7 @@ namespace bc {
 namespace {
 
 constexpr int64_t kSpareCapacity = 1024;
+constexpr int64_t kPivotSamples = 32;
 
 auto best_first(const Level& level) {
   return [&level](const Scored& a, const Scored& b) {
@@ -17,22 +19,53 @@ auto best_first(const Level& level) {
   };
 }
 
+// Unlike std::partition, it has no branch on the data, which would be mispredicted half the time.
+template <class GoesFirst>
+Scored* partition(Scored* first, Scored* last, GoesFirst goes_first) {
+  Scored* border = first;
+  for (Scored* next = first; next != last; ++next) {
+    const Scored model = *next;
+    *next = *border;
+    *border = model;
+    border += goes_first(model.fit) ? 1 : 0;
+  }
+  return border;
+}
+
+// The grade of a model that would be near `place` if [first, last) were sorted.
+double estimate_grade_at(const Scored* place, const Scored* first, const Scored* last) {
+  std::array<double, kPivotSamples> fits{};
+  const int64_t size = last - first;
+  for (int64_t i = 0; i < kPivotSamples; ++i) fits[i] = first[i * size / kPivotSamples].fit;
+  auto* chosen = fits.begin() + (place - first) * kPivotSamples / size;
+  std::nth_element(fits.begin(), chosen, fits.end(), std::greater<>());
+  return grade(*chosen);
+}
+
 bool has_lower_fit(const Scored& a, const Scored& b) { return a.fit < b.fit; }
 
 }  // namespace
 
-// Fits alone settle all but the ties at the cut, and only those pay for the full comparison.
+// A quickselect on grades alone settles all but the ties at the cut, and only those pay for the
+// full comparison.
 void bring_forward(std::vector<Scored>& models, int64_t count, int64_t among, const Level& level) {
   if (count >= among || count == 0) return;
-  const auto begin = models.begin();
-  const auto cut = begin + count;
-  std::nth_element(begin, cut, begin + among,
-                   [](const Scored& a, const Scored& b) { return a.fit > b.fit; });
-  const double tied = grade(cut->fit);
-  const auto first =
-      std::partition(begin, cut, [tied](const Scored& m) { return grade(m.fit) > tied; });
-  const auto last =
-      std::partition(cut, begin + among, [tied](const Scored& m) { return grade(m.fit) == tied; });
+  Scored* first = models.data();
+  Scored* last = first + among;
+  Scored* cut = first + count;
+  while (last - first > kPivotSamples) {
+    const double pivot = estimate_grade_at(cut, first, last);
+    Scored* ties = partition(first, last, [pivot](double fit) { return grade(fit) > pivot; });
+    if (cut < ties) {
+      last = ties;
+      continue;
+    }
+    first = partition(ties, last, [pivot](double fit) { return grade(fit) == pivot; });
+    if (cut < first) {
+      last = std::exchange(first, ties);
+      break;
+    }
+  }
   std::nth_element(first, cut, last, best_first(level));
 }
 

@@ -49,15 +49,19 @@ class Stems {
     int64_t stem;
   };
 
+  // Stems with one hash are equal but for a chance in 2^64, which must still be ruled out.
   [[nodiscard]] bool equal(int64_t a, int64_t b) const {
-    const int64_t a_start = a - a % length_;
-    const int64_t b_start = b - b % length_;
-    bool same = true;
-    for (int64_t i = 0; i < length_ - 1; ++i) {
-      same &= parents_[a_start + i + (a_start + i >= a ? 1 : 0)] ==
-              parents_[b_start + i + (b_start + i >= b ? 1 : 0)];
+    const int32_t* first = &parents_[a - a % length_];
+    const int32_t* second = &parents_[b - b % length_];
+    if (a % length_ > b % length_) {
+      std::swap(first, second);
+      std::swap(a, b);
     }
-    return same;
+    const int64_t gap = a % length_;
+    const int64_t later_gap = b % length_;
+    return std::equal(first, first + gap, second) &&
+           std::equal(first + gap + 1, first + later_gap + 1, second + gap) &&
+           std::equal(first + later_gap + 1, first + length_, second + later_gap + 1);
   }
 
   const Features& parents_;

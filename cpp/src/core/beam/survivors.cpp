@@ -80,36 +80,59 @@ int64_t count_survivors(const Level& level, const std::vector<Scored>& kept, dou
   return std::max<int64_t>(fixed, std::count_if(kept.begin(), kept.end(), in_family));
 }
 
-ScoredSurvivors::ScoredSurvivors(const Level& level, std::vector<Scored> kept, int64_t n_survivors)
-    : level_(level), models_(std::move(kept)) {
-  bring_forward(models_, n_survivors, size(), level);
+ScoredSurvivors::ScoredSurvivors(const Level& level, std::vector<Scored> kept, int64_t n_survivors,
+                                 Execution& execution)
+    : level_(level), models_(std::move(kept)), execution_(execution) {
+  bring_forward(models_, n_survivors, static_cast<int64_t>(models_.size()), level);
   models_.resize(n_survivors);
 }
 
-void ScoredSurvivors::visit_best(int64_t count, const std::function<void(const int32_t*)>& visit) {
+template <class Visit>
+void ScoredSurvivors::visit_best(int64_t count, Visit visit) {
+  constexpr int64_t kPerTask = 2048;
   bring_forward(models_, count, size(), level_);
-  Features features(level_.k());
-  for (int64_t i = 0; i < count; ++i) {
-    level_.features_of(models_[i].id, features.data());
-    visit(features.data());
+  const auto cost = static_cast<double>(50 * count * level_.k());
+  execution_.for_each(ceiling_of(count, kPerTask), cost, [&](int64_t task, int thread) {
+    Features features(level_.k());
+    for (int64_t place = task * kPerTask; place < std::min(count, (task + 1) * kPerTask); ++place) {
+      level_.features_of(models_[place].id, features.data());
+      visit(place, features, thread);
+    }
+  });
+}
+
+std::vector<int64_t> ScoredSurvivors::count_features(int64_t count, std::size_t n_features) {
+  std::vector<std::vector<int64_t>> by_thread(execution_.n_threads());
+  visit_best(count, [&](int64_t, const Features& features, int thread) {
+    std::vector<int64_t>& counts = by_thread[thread];
+    if (counts.empty()) counts.resize(n_features);
+    for (const int32_t feature : features) ++counts[feature];
+  });
+  std::vector<int64_t> totals(n_features);
+  for (const std::vector<int64_t>& counts : by_thread) {
+    std::transform(counts.begin(), counts.end(), totals.begin(), totals.begin(), std::plus<>());
   }
+  return totals;
+}
+
+Features ScoredSurvivors::sets(int64_t count) {
+  Features all(count * level_.k());
+  visit_best(count, [&](int64_t place, const Features& features, int) {
+    std::copy(features.begin(), features.end(), all.begin() + place * level_.k());
+  });
+  return all;
 }
 
 Features next_pool(int32_t k, Survivors& survivors, const std::vector<int8_t>& signs,
                    const bc_beam_options& options) {
   const int64_t n = survivors.size();
-  std::vector<int64_t> counts(signs.size());
-  survivors.visit_best(n, [&](const int32_t* features) {
-    for (int32_t i = 0; i < k - 1; ++i) ++counts[features[i]];
-  });
+  const std::vector<int64_t> counts = survivors.count_features(n, signs.size());
   const bool by_percentage = keeps_a_percentage(options);
-  const int64_t least_count = by_percentage ? ceiling_of(n, 100) : 1;
+  const std::vector<int64_t> among_best =
+      by_percentage ? survivors.count_features(ceiling_of(n, 10), signs.size()) : counts;
   std::vector<bool> in_pool(signs.size());
-  for (std::size_t f = 0; f < signs.size(); ++f) in_pool[f] = counts[f] >= least_count;
-  if (by_percentage) {
-    survivors.visit_best(ceiling_of(n, 10), [&](const int32_t* features) {
-      for (int32_t i = 0; i < k - 1; ++i) in_pool[features[i]] = true;
-    });
+  for (std::size_t f = 0; f < signs.size(); ++f) {
+    in_pool[f] = among_best[f] > 0 || counts[f] >= ceiling_of(n, 100);
   }
   for (const int sign : {-1, 1}) {
     if (by_percentage && (options.language & BC_RATIO) != 0 && k > 2) {
@@ -140,11 +163,7 @@ Level next_level(int32_t k, Survivors& survivors, const std::vector<int8_t>& sig
   require_memory(static_cast<double>(n_parents) * bytes_each,
                  text("Extending ", n_parents, " models to level ", k),
                  "Set max_nb_of_models, to 1000000 for example.");
-  Features parents;
-  survivors.visit_best(n_parents, [&](const int32_t* features) {
-    parents.insert(parents.end(), features, features + k - 1);
-  });
-  return Level::forward(k, pool, parents, signs, options);
+  return Level::forward(k, pool, survivors.sets(n_parents), signs, options);
 }
 
 }  // namespace bc

@@ -6,6 +6,7 @@
 #include "core/beam/leaders.hpp"
 #include "core/beam/level.hpp"
 #include "core/beam/training_set.hpp"
+#include "core/common/execution.hpp"
 
 namespace bc {
 
@@ -22,19 +23,28 @@ class Survivors {
  public:
   virtual ~Survivors() = default;
   [[nodiscard]] virtual int64_t size() const = 0;
-  // Calls `visit` with the ascending features of each of the best `count`, in any order.
-  virtual void visit_best(int64_t count, const std::function<void(const int32_t*)>& visit) = 0;
+  // How many of the best `count` hold each of the features.
+  virtual std::vector<int64_t> count_features(int64_t count, std::size_t n_features) = 0;
+  // The ascending features of each of the best `count`, laid end to end in any order.
+  virtual Features sets(int64_t count) = 0;
 };
 
 class ScoredSurvivors : public Survivors {
  public:
-  ScoredSurvivors(const Level& level, std::vector<Scored> kept, int64_t n_survivors);
+  ScoredSurvivors(const Level& level, std::vector<Scored> kept, int64_t n_survivors,
+                  Execution& execution);
   [[nodiscard]] int64_t size() const override { return static_cast<int64_t>(models_.size()); }
-  void visit_best(int64_t count, const std::function<void(const int32_t*)>& visit) override;
+  std::vector<int64_t> count_features(int64_t count, std::size_t n_features) override;
+  Features sets(int64_t count) override;
 
  private:
+  // Calls visit(place, features, thread) for each of the best `count`.
+  template <class Visit>
+  void visit_best(int64_t count, Visit visit);
+
   const Level& level_;
   std::vector<Scored> models_;
+  Execution& execution_;
 };
 
 // The features that models of size k may use.

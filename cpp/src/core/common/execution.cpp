@@ -41,6 +41,8 @@ const Kernels& select_kernels() {
   return *kernels;
 }
 
+int default_threads() { return std::min(omp_get_max_threads(), kMaxThreads); }
+
 void check_execution(const bc_execution& execution) {
   require_between("n_threads", execution.n_threads, 0, kMaxThreads);
 }
@@ -70,7 +72,7 @@ Scratch ScratchBuffer::scratch() {
 Execution::Execution(const bc_execution& settings)
     : settings_(settings),
       kernels_(select_kernels()),
-      n_threads_(settings.n_threads > 0 ? settings.n_threads : omp_get_max_threads()),
+      n_threads_(settings.n_threads > 0 ? settings.n_threads : default_threads()),
       buffers_(n_threads_) {}
 
 void Execution::start_stage(int32_t stage) {

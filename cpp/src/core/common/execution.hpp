@@ -18,6 +18,8 @@ namespace bc {
 // The best kernels for this processor, or those that BEAMCORE_CPU_TARGET names.
 const Kernels& select_kernels();
 
+int default_threads();
+
 void check_execution(const bc_execution& execution);
 
 // Refuses work that needs more than the machine's memory. `remedy` ends the message.

@@ -34,6 +34,8 @@ struct Routines {
   Dsytrd* dsytrd;
   Dorgtr* dorgtr;
   Dgeqrf* dgeqrf;
+  int (*get_num_threads)();
+  void (*set_num_threads)(int);
 };
 
 }  // namespace
@@ -51,34 +53,31 @@ Dgeqrf dgeqrf_;
 int openblas_get_num_threads();
 void openblas_set_num_threads(int);
 }
-
-namespace {
-Routines blas{dgemm_, dgemv_, dsyrk_, dsytrd_, dorgtr_, dgeqrf_};
-std::mutex limit_mutex;  // covers the two below
-int n_limit_holders = 0;
-int threads_before_limit = 1;
-}  // namespace
-
-SingleThreadedBlas::SingleThreadedBlas() {
-  const std::lock_guard lock(limit_mutex);
-  if (n_limit_holders++ > 0) return;
-  threads_before_limit = openblas_get_num_threads();
-  openblas_set_num_threads(1);
-}
-
-SingleThreadedBlas::~SingleThreadedBlas() {
-  const std::lock_guard lock(limit_mutex);
-  if (--n_limit_holders == 0) openblas_set_num_threads(threads_before_limit);
-}
-#else
-namespace {
-Routines blas{};
-}
-SingleThreadedBlas::SingleThreadedBlas() = default;
-SingleThreadedBlas::~SingleThreadedBlas() = default;
 #endif
 
 namespace {
+
+#ifdef BC_LINKED_OPENBLAS
+Routines blas{dgemm_,
+              dgemv_,
+              dsyrk_,
+              dsytrd_,
+              dorgtr_,
+              dgeqrf_,
+              openblas_get_num_threads,
+              openblas_set_num_threads};
+#else
+Routines blas{};
+#endif
+
+// The thread count belongs to the whole process, so overlapping searches share one limit.
+std::mutex limit_mutex;  // covers the two below
+int n_limit_holders = 0;
+int threads_before_limit = 1;
+
+bool can_limit_threads() {
+  return blas.get_num_threads != nullptr && blas.set_num_threads != nullptr;
+}
 
 constexpr double kOne = 1;
 constexpr double kZero = 0;
@@ -95,10 +94,27 @@ void check_info(const char* routine, int info) {
 
 }  // namespace
 
+SingleThreadedBlas::SingleThreadedBlas() {
+  const std::lock_guard lock(limit_mutex);
+  if (n_limit_holders++ > 0 || !can_limit_threads()) return;
+  threads_before_limit = blas.get_num_threads();
+  blas.set_num_threads(1);
+}
+
+SingleThreadedBlas::~SingleThreadedBlas() {
+  const std::lock_guard lock(limit_mutex);
+  if (--n_limit_holders == 0 && can_limit_threads()) blas.set_num_threads(threads_before_limit);
+}
+
 void set_blas(const bc_blas& routines) {
-  blas = {reinterpret_cast<Dgemm*>(routines.dgemm),   reinterpret_cast<Dgemv*>(routines.dgemv),
-          reinterpret_cast<Dsyrk*>(routines.dsyrk),   reinterpret_cast<Dsytrd*>(routines.dsytrd),
-          reinterpret_cast<Dorgtr*>(routines.dorgtr), reinterpret_cast<Dgeqrf*>(routines.dgeqrf)};
+  blas = {reinterpret_cast<Dgemm*>(routines.dgemm),
+          reinterpret_cast<Dgemv*>(routines.dgemv),
+          reinterpret_cast<Dsyrk*>(routines.dsyrk),
+          reinterpret_cast<Dsytrd*>(routines.dsytrd),
+          reinterpret_cast<Dorgtr*>(routines.dorgtr),
+          reinterpret_cast<Dgeqrf*>(routines.dgeqrf),
+          routines.get_num_threads,
+          routines.set_num_threads};
 }
 
 Vector product(const Matrix& a, Use use, const double* v) {

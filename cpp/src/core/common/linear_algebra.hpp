@@ -13,7 +13,7 @@ using Vector = Eigen::VectorXd;
 
 void set_blas(const bc_blas& routines);
 
-// While one exists, an OpenBLAS linked at build time runs on one thread. The search is already
+// While one exists, BLAS runs on one thread. The search is already
 // parallel, and a threaded BLAS would make its results depend on the thread count.
 class SingleThreadedBlas {
  public:

@@ -1,0 +1,86 @@
+import json
+import os
+
+import numpy as np
+import pytest
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import KFold
+
+from beamcore import BVE, BeamClassifier, load, save
+from support import found_by
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "model.json"
+
+
+@pytest.mark.parametrize("named", [True, False])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"language": "ratio", "data_type": ["zscore", "log"]},
+        {"feature_selection_method": "bayesian_fisher"},
+    ],
+)
+def test_a_classifier_comes_back_whole(cohort, path, settings, named):
+    X, y = cohort.X if named else cohort.X.to_numpy(), cohort.y.map({0: "well", 1: "ill"})
+    saved = BeamClassifier(k_stop=3, case_class="ill", **settings).fit(X, y)
+    save(saved, path)
+    loaded = load(path)
+    assert loaded.get_params() == saved.get_params()
+    assert found_by(loaded) == found_by(saved)
+    assert loaded.features_.equals(saved.features_)
+    assert np.array_equal(loaded.decision_function(X), saved.decision_function(X))
+    assert np.array_equal(loaded.predict(X), saved.predict(X))
+
+
+@pytest.mark.parametrize("n_targets", [None, 1, 2])
+def test_a_selector_comes_back_whole(spectra, path, n_targets):
+    y = spectra.y if n_targets is None else np.power.outer(spectra.y.to_numpy(), [1, 2][:n_targets])
+    saved = BVE(beam_width=3, keep=np.arange(2), choose="one_se").fit(spectra.X, y)
+    save(saved, path)
+    loaded = load(path)
+    assert loaded.path_.equals(saved.path_)
+    assert np.array_equal(loaded.predict(spectra.X), saved.predict(spectra.X))
+    assert np.array_equal(loaded.fit(spectra.X, y).coef_, saved.coef_)
+
+
+def test_a_splitter_is_saved_as_its_description(spectra, path):
+    save(BVE(cv=KFold(4)).fit(spectra.X, spectra.y), path)
+    with pytest.raises(ValueError, match=r"cv is the text 'KFold\(n_splits=4"):
+        load(path).fit(spectra.X, spectra.y)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"format_version": 2}, "Use a newer beamcore"),
+        ({"format": "other"}, "not a beamcore model"),
+        ({"models": []}, r"damaged \(models"),
+        ({"features": ["another"]}, "damaged"),
+        ({"epsilon": -1}, "damaged"),
+    ],
+)
+def test_damaged_and_newer_files_are_refused(cohort, path, change, message):
+    save(BeamClassifier(k_stop=1).fit(cohort.X, cohort.y), path)
+    path.write_text(json.dumps(json.loads(path.read_text()) | change))
+    with pytest.raises(ValueError, match=message):
+        load(path)
+    path.write_text(path.read_text()[:-9])
+    with pytest.raises(ValueError, match="not a whole beamcore model"):
+        load(path)
+
+
+def test_a_failed_save_leaves_the_old_file_and_nothing_else(spectra, path, monkeypatch):
+    def fill_disk(_):
+        raise OSError(28, "No space left on device")
+
+    path.write_text("earlier")
+    with pytest.raises(NotFittedError):
+        save(BVE(), path)
+    monkeypatch.setattr(os, "fsync", fill_disk)
+    with pytest.raises(OSError, match=r"No space.*model\.json"):
+        save(BVE().fit(spectra.X, spectra.y), path)
+    assert [file.read_text() for file in path.parent.iterdir()] == ["earlier"]

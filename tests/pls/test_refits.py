@@ -1,0 +1,142 @@
+"""Every option of BVE against a plain refit of every candidate."""
+
+import functools
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.model_selection import LeaveOneOut, RepeatedKFold, ShuffleSplit
+
+from beamcore import BVE
+from plain import pls as plain
+
+KINDS = [
+    "normal",
+    "smooth",
+    "dominant",
+    "graded",
+    "low_rank",
+    "offset",
+    "degenerate",
+    "tiny",
+    "huge",
+]
+PLS = ["n_components", "solver", "center_x", "scale_x", "center_y", "scale_y"]
+
+
+def make_data(kind, n, p, q, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n, p))
+    if kind == "smooth":
+        X = np.cumsum(np.cumsum(X, axis=1), axis=1) + 30 * rng.normal(size=(n, 1))
+    if kind == "low_rank":  # whole numbers, so that the rank is exactly 2
+        X = (rng.integers(-9, 9, (n, 2)) @ rng.integers(-9, 9, (2, p))).astype(float)
+    if kind == "degenerate":
+        X[:, 0], X[:, 1], X[2:, 3] = 0.1, X[:, 2], 0.7
+    Y = (X / X.std()) @ rng.normal(size=(p, q)) + 0.3 * rng.normal(size=(n, q))
+    Y *= 3.0 ** np.arange(q)
+    if kind == "dominant":
+        X[:, seed % p] *= 1e8
+    if kind == "graded":
+        X *= rng.permutation(np.logspace(0, 5, p))
+    if kind == "offset":
+        X, Y = X + 1e7, Y + 1e5
+    factor = {"tiny": 1e-150, "huge": 1e150}.get(kind, 1)
+    return X * factor, Y * factor
+
+
+def assert_matches_refits(X, Y, **settings):
+    selector = BVE(**settings).fit(X, Y)
+    given = selector.get_params()
+    n, p = X.shape
+    folds = plain.contiguous_folds(n, selector.n_folds)
+    if selector.cv is not None:
+        folds = list(selector.cv.split(X))
+    pls = {name: given[name] for name in PLS}
+    judge = functools.cache(
+        lambda columns: plain.cross_validate(
+            X, Y, columns, folds, choose_components=selector.choose_components, **pls
+        )
+    )
+    size = selector.interval_size or 1
+    groups = [frozenset(range(first, min(first + size, p))) for first in range(0, p, size)]
+    subsets = plain.eliminate(
+        lambda columns: judge(columns)[0],
+        p,
+        [group for group in groups if group.isdisjoint(selector.keep or ())],
+        n_steps=selector.n_steps or p,
+        min_features=1 if selector.choose_components else selector.n_components,
+        beam_width=selector.beam_width,
+        removals_per_step=selector.removals_per_step,
+    )
+    path = selector.path_
+    assert len(path) == len(subsets) + 1
+    columns = set(range(p))
+    for (_, row), subset in zip(path.iterrows(), [frozenset(columns), *subsets], strict=True):
+        columns = columns.difference(row["removed"]).union(row["restored"])
+        rmse, n_components, fold_rmse = judge(subset)
+        assert columns == subset
+        assert row["rmse"] == pytest.approx(rmse, rel=1e-8, abs=0)
+        assert row["n_components"] == n_components
+        found = row.filter(like="fold_").astype(float)
+        np.testing.assert_allclose(found, fold_rmse, rtol=1e-7, atol=1e-8 * rmse)
+        deviation = np.std(np.array(fold_rmse) / rmse, ddof=1) / np.sqrt(len(folds))
+        assert row["standard_error"] / rmse == pytest.approx(deviation, abs=1e-7)
+
+    chosen = X[:, selector.support_]
+    expected = plain.predictions(chosen, Y, chosen, **pls)[selector.n_components_ - 1]
+    np.testing.assert_allclose(
+        selector.predict(X), expected.astype(float), atol=1e-7 * np.ptp(Y), rtol=1e-11
+    )
+
+
+@st.composite
+def problems(draw):
+    kind = draw(st.sampled_from(KINDS))
+    data = (
+        kind,
+        draw(st.integers(12, 30)),
+        draw(st.integers(5, 22)),
+        draw(st.sampled_from([1, 1, 2, 3])),
+    )
+    splitters = [
+        RepeatedKFold(n_splits=3, n_repeats=2, random_state=0),
+        ShuffleSplit(3, train_size=0.6, test_size=0.3, random_state=0),
+    ]
+    rarely = st.sampled_from([False, False, False, True])
+    return (*data, draw(st.integers(0, 9999))), {
+        "n_components": draw(st.integers(1, 5)),
+        "n_steps": draw(st.sampled_from([2, 4, 7])),
+        "n_folds": draw(st.integers(2, 4)),
+        "cv": draw(st.sampled_from([None, None, None, *splitters])),
+        "solver": draw(st.sampled_from(["simpls", "nipals"])),
+        "center_x": kind == "offset" or not draw(rarely),
+        "center_y": kind == "offset" or not draw(rarely),
+        "scale_x": draw(rarely),
+        "scale_y": draw(rarely),
+        "choose_components": draw(rarely),
+        "beam_width": draw(st.sampled_from([1, 1, 2, 4])),
+        "removals_per_step": draw(st.sampled_from([1, 1, 1, 3])),
+        "interval_size": draw(st.sampled_from([None, None, 2, 3])),
+        "keep": draw(st.sampled_from([None, None, [4], [0, 3]])),
+    }
+
+
+@given(problem=problems())
+def test_path_equals_refitting_every_candidate(problem):
+    data, settings = problem
+    assert_matches_refits(*make_data(*data), **settings)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("n", "p", "q"), [(15, 17, 1), (70, 7, 1), (14, 13, 2), (50, 6, 3)])
+def test_each_target_is_right_on_hard_data(kind, n, p, q, cpu_target):
+    assert_matches_refits(*make_data(kind, n, p, q, seed=n), n_components=4, n_steps=3)
+
+
+def test_leave_one_out_down_to_the_last_column():
+    X, Y = make_data("smooth", 9, 11, 1, seed=0)
+    assert_matches_refits(
+        X, Y, n_components=3, n_steps=None, cv=LeaveOneOut(), choose_components=True
+    )

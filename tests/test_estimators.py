@@ -1,0 +1,114 @@
+"""What every estimator promises: scikit-learn's contract, progress, Ctrl-C and threads."""
+
+import multiprocessing
+import os
+import pickle
+import signal
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.utils.estimator_checks import parametrize_with_checks
+from threadpoolctl import threadpool_info
+
+from beamcore import BVE, BeamClassifier, datasets
+from n4m.feature_selection import wrapper
+
+
+@parametrize_with_checks([BVE(), wrapper.BVE(), BeamClassifier()])
+@pytest.mark.filterwarnings("ignore")
+def test_scikit_learn_contract(estimator, check):
+    check(estimator)
+
+
+@pytest.fixture(params=["beam", "bve"])
+def job(request, cohort, spectra):
+    """A fit of six stages."""
+    if request.param == "beam":
+        return BeamClassifier(k_stop=6, n_threads=2), cohort.X, cohort.y
+    return BVE(n_steps=6, n_components=9, n_folds=9, n_threads=2), spectra.X, spectra.y
+
+
+def n_stages(estimator):
+    return len(estimator.levels_ if hasattr(estimator, "levels_") else estimator.rmse_by_step_)
+
+
+def outputs(estimator, X, y):
+    return clone(estimator).fit(X, y).predict(X).tolist()
+
+
+def test_each_stage_is_reported_finished_once(job):
+    estimator, X, y = job
+    reports = []
+    estimator.set_params(on_progress=reports.append).fit(X, y)
+    assert [(r.stage, r.last_stage) for r in reports if r.fraction == 1] == [
+        (s, 6) for s in range(1, 7)
+    ]
+
+
+def test_an_exception_from_the_callback_keeps_the_finished_stages(job):
+    def stop(progress):
+        if progress.stage == 2 and progress.fraction == 1:
+            raise ZeroDivisionError
+
+    estimator, X, y = job
+    with pytest.raises(ZeroDivisionError):
+        estimator.set_params(on_progress=stop).fit(X, y)
+    assert n_stages(estimator) == 2
+    assert len(estimator.predict(X)) == len(X)
+
+
+@pytest.mark.parametrize("search", ["beam", "bve"])
+def test_ctrl_c_stops_a_long_search_and_keeps_what_is_done(search):
+    if search == "beam":
+        data = datasets.simulate_cohort(n_samples=300, n_features=900, n_planted=400)
+        estimator = BeamClassifier(max_nb_of_models=10**8, best_models_criterion=50)
+    else:
+        data = datasets.simulate_spectra(n_samples=150, n_features=3000)
+        estimator = BVE(n_components=8, n_steps=None)
+    # The timer's thread can run only because the search has released the GIL.
+    threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
+    start = time.monotonic()
+    with pytest.raises(KeyboardInterrupt):
+        estimator.fit(data.X, data.y)
+    assert time.monotonic() - start < 10  # the whole search takes minutes
+    assert n_stages(estimator) >= 1
+    assert len(estimator.predict(data.X)) == len(data.X)
+
+
+def test_fits_in_several_threads_agree_and_restore_the_thread_settings(job):
+    expected = outputs(*job)
+    before = threadpool_info()
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda _: outputs(*job), range(8))) == [expected] * 8
+    assert threadpool_info() == before
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_forked_child_can_fit(job):
+    expected = outputs(*job)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(outputs, job).get(timeout=60) == expected
+
+
+def test_any_layout_of_the_data_gives_one_result(job):
+    estimator, X, y = job
+    values = X.to_numpy(dtype=np.float32)
+    wide = values.astype(float)
+    layouts = [values, np.asfortranarray(wide), wide[::-1].copy()[::-1], wide.repeat(2, 1)[:, ::2]]
+    for layout in layouts:
+        assert outputs(estimator, layout, y) == outputs(estimator, wide, y)
+
+
+def test_pickling_keeps_the_predictions(job):
+    estimator, X, y = job
+    assert pickle.loads(pickle.dumps(estimator.fit(X, y))).predict(X).tolist() == outputs(*job)
+
+
+def test_forcing_an_unknown_cpu_target_is_an_error(job, monkeypatch):
+    monkeypatch.setenv("BEAMCORE_CPU_TARGET", "avx9")
+    with pytest.raises(ValueError, match="BEAMCORE_CPU_TARGET is 'avx9'"):
+        outputs(*job)
