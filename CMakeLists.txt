@@ -34,6 +34,12 @@ else()
   include(GNUInstallDirs)
 endif()
 
+if(APPLE)
+  set(BEAMCORE_ORIGIN @loader_path)
+else()
+  set(BEAMCORE_ORIGIN $ORIGIN)
+endif()
+
 add_subdirectory(cpp)
 if(SKBUILD)
   add_subdirectory(cpp/bindings/python)

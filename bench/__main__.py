@@ -5,7 +5,12 @@ import click
 from bench import gpu, peers
 from bench.report import machine
 
-SUITES = {"bve": peers.compare_bve, "beam": peers.compare_beam, "gpu": gpu.compare_devices}
+SUITES = {
+    "bve": peers.compare_bve,
+    "bve_pls": peers.compare_bve_pls,
+    "beam": peers.compare_beam,
+    "gpu": gpu.compare_devices,
+}
 
 
 @click.command()
@@ -19,9 +24,9 @@ SUITES = {"bve": peers.compare_bve, "beam": peers.compare_beam, "gpu": gpu.compa
     help="The folder with the reference material's cases/ and data/.",
 )
 def main(suites: tuple[str, ...], reference: Path) -> None:
-    """Print tables of times as Markdown. The default suites are bve and beam."""
+    """Print tables of times as Markdown. The default suites are all but gpu."""
     print(f"Machine: {machine()}")
-    for suite in suites or ("bve", "beam"):
+    for suite in suites or ("bve", "bve_pls", "beam"):
         SUITES[suite](reference)
 
 

@@ -3,40 +3,66 @@
 import json
 import statistics
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
-from beamcore import BeamClassifier
+import pandas as pd
+
+from beamcore import BeamClassifier, bve_pls
 from bench import workloads
+from bench.libn4m import real_n4m
 from bench.report import duration, print_header, print_row, ratio
 from bench.timing import Measurement, measure
 
 THREADS = (1, 3, 10)
-N4M_REQUIREMENTS = ["nirs4all-methods==1.3.8", "scikit-learn"]
-_N4M_VENV = Path(__file__).resolve().parents[1] / "build/n4m-venv"
+_N4M_SIMPLS = 1
+# Seconds on one thread of the machine that the reference material was made on.
+_N4M_ON_GASOLINE = 2.08
+_R_SECONDS = [("gasoline", 5, 0.051), ("gasoline", 10, 0.082), ("mayonnaise", 10, 4.38)]
 _OWN_COLUMNS = [*(f"{n} thread{'s' * (n > 1)}" for n in THREADS), "Ratio", "Peak MB (added)"]
-
-
-def n4m_python() -> str:
-    """An interpreter with the real n4m, in an environment of its own."""
-    python = _N4M_VENV / "bin/python"
-    if not (_N4M_VENV / "ready").exists():
-        subprocess.run([sys.executable, "-m", "venv", _N4M_VENV], check=True)
-        subprocess.run([python, "-m", "pip", "install", "-q", *N4M_REQUIREMENTS], check=True)
-        (_N4M_VENV / "ready").touch()
-    return str(python)
 
 
 def compare_bve(reference: Path) -> None:
     print_header(["BVE", "n4m", *_OWN_COLUMNS, "Jaccard"])
     for name, parameters, X, y in workloads.bve_work(reference):
-        peer = measure("n4m.feature_selection.wrapper:BVE", parameters, X, y, n4m_python())
+        peer = _measure_n4m(parameters, X, y)
         own = _on_threads("beamcore:BVE", parameters, X, y)
         theirs, ours = set(peer.result["selected"]), set(own[0].result["selected"])
         jaccard = len(theirs & ours) / len(theirs | ours)
         print_row([name, duration(peer.seconds), *_own_cells(own, peer.seconds), f"{jaccard:.2f}"])
+
+
+def compare_bve_pls(reference: Path) -> None:
+    """R's times were recorded elsewhere, and are scaled by how fast n4m runs here and ran there."""
+    X, y = workloads.spectra(reference, "gasoline")
+    slowdown = _measure_n4m({"n_components": 5, "n_steps": 10}, X, y).seconds / _N4M_ON_GASOLINE
+    print_header(["`bve_pls`", "R (recorded)", "R (estimate)", *_OWN_COLUMNS])
+    for name, n_components, recorded in _R_SECONDS:
+        X, y = workloads.spectra(reference, name)
+        target = pd.Categorical(y) if name == "mayonnaise" else y
+        own = _on_threads("bench.peers:BvePls", {"n_components": n_components}, X, target)
+        estimate = recorded * slowdown
+        times = [duration(recorded), duration(estimate)]
+        print_row([f"{name}, {n_components} components", *times, *_own_cells(own, estimate)])
+
+
+class BvePls:
+    """The function, in the shape that is timed."""
+
+    def __init__(self, **parameters: Any) -> None:
+        self.parameters = parameters
+
+    def fit(self, X: Any, y: Any) -> None:
+        self.selected_indices_ = bve_pls(X, y, **self.parameters)
+
+
+def _measure_n4m(parameters: dict[str, Any], X: Any, y: Any) -> Measurement:
+    if not parameters.get("scale_x"):
+        return measure("n4m.feature_selection.wrapper:BVE", parameters, X, y, path=real_n4m())
+    # Only its C interface scales.
+    library = {"library": str(real_n4m() / "n4m/lib/libn4m.so.2"), "solver": _N4M_SIMPLS}
+    return measure("bench.libn4m:Selector", parameters | library, X, y)
 
 
 def compare_beam(reference: Path) -> None:

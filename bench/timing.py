@@ -1,7 +1,6 @@
 """Times one fit in a process of its own, so that its peak memory is its own too.
 
-Run as a script, this reads a pickled job from stdin and prints a Measurement as JSON. It imports
-only what the job names, so it also runs in the peer's environment.
+Run as a module, this reads a pickled job from stdin and prints a Measurement as JSON.
 """
 
 import importlib
@@ -18,6 +17,7 @@ from typing import Any
 
 _SECONDS_TO_FILL = 1.5
 _MOST_RUNS = 50
+_LONG_RUN = 10
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,13 @@ class Measurement:
 
 
 def measure(
-    estimator: str, parameters: dict[str, Any], X: Any, y: Any, python: str = sys.executable
+    estimator: str, parameters: dict[str, Any], X: Any, y: Any, path: Path | None = None
 ) -> Measurement:
-    """`estimator` is ``module:class``."""
-    job = pickle.dumps((estimator, parameters, X, y))
-    done = subprocess.run([python, __file__], input=job, stdout=subprocess.PIPE, check=True)
+    """`estimator` is ``module:class``, looked for in `path` first."""
+    job = pickle.dumps((estimator, parameters, X, y, path))
+    done = subprocess.run(
+        [sys.executable, "-m", __name__], input=job, stdout=subprocess.PIPE, check=True
+    )
     return Measurement(**json.loads(done.stdout))
 
 
@@ -56,23 +58,25 @@ def _result_of(fitted: Any) -> dict[str, Any]:
     }
 
 
+def _needs_another_run(times: list[float]) -> bool:
+    """The first run also warms caches or starts a GPU, so a short one is never the median."""
+    if not times or (times[0] < _LONG_RUN and len(times) < 3):
+        return True
+    return sum(times) < _SECONDS_TO_FILL and len(times) < _MOST_RUNS
+
+
 def _run_job() -> Measurement:
-    name, parameters, X, y = pickle.load(sys.stdin.buffer)
+    name, parameters, X, y, path = pickle.load(sys.stdin.buffer)
+    if path is not None:
+        sys.path.insert(0, str(path))
     module, _, attribute = name.partition(":")
     estimator = getattr(importlib.import_module(module), attribute)(**parameters)
     before = _memory_mb("VmRSS")
     times: list[float] = []
-    # The first call also loads libraries or starts a GPU, so a short one is always repeated.
-    while (
-        not times
-        or (times[0] < 8 and len(times) < 3)
-        or sum(times[1:]) + times[0] / 3 < _SECONDS_TO_FILL
-    ):
+    while _needs_another_run(times):
         start = time.perf_counter()
         estimator.fit(X, y)
         times.append(time.perf_counter() - start)
-        if len(times) == _MOST_RUNS:
-            break
     peak = _memory_mb("VmHWM")
     return Measurement(
         statistics.median(times), len(times), peak, peak - before, _result_of(estimator)

@@ -40,3 +40,5 @@ def bve_work(reference: Path) -> Iterator[Work]:
     X, y = normal_columns(100, 400)
     targets = np.column_stack([y, X[:, 10] + X[:, 20], X[:, 30] - y])
     yield "100×400, 3 targets", {"n_components": 5, "n_steps": 5}, X, targets
+    scaled = {"n_components": 5, "n_steps": 5, "min_features": 5, "scale_x": True, "scale_y": True}
+    yield "100×400, autoscaled", scaled, X, y

@@ -106,3 +106,23 @@ install(EXPORT beamcore NAMESPACE beamcore:: FILE beamcoreConfig.cmake DESTINATI
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/beamcoreConfigVersion.cmake" DESTINATION "${package_dir}")
 install(FILES include/beamcore.h include/beamcore.hpp DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(DIRECTORY include/beamcore DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+
+# ---- libn4m's ABI, in a folder of its own so that it never hides the real library ----
+
+if(SKBUILD)
+  set(n4m_dir beamcore/libn4m)
+else()
+  set(n4m_dir "${CMAKE_INSTALL_LIBDIR}/beamcore/libn4m")
+endif()
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_LIBDIR BASE_DIRECTORY "${n4m_dir}/lib" OUTPUT_VARIABLE to_beamcore)
+
+add_library(n4m SHARED src/c_api/n4m/handles.cpp src/c_api/n4m/bve_select.cpp)
+target_include_directories(n4m PRIVATE src)
+target_link_libraries(n4m PRIVATE beamcore)
+set_target_properties(n4m PROPERTIES SOVERSION 2 BUILD_WITH_INSTALL_RPATH ON
+                                     INSTALL_RPATH "${BEAMCORE_ORIGIN}/${to_beamcore}")
+export_only(n4m "${CMAKE_CURRENT_SOURCE_DIR}/src/c_api/n4m/exports.map")
+install(TARGETS n4m LIBRARY DESTINATION "${n4m_dir}/lib" NAMELINK_SKIP)
+# A copy serves -ln4m, because a wheel cannot hold a link.
+install(PROGRAMS "$<TARGET_FILE:n4m>" DESTINATION "${n4m_dir}/lib" RENAME "$<TARGET_LINKER_FILE_NAME:n4m>")
+install(DIRECTORY include/n4m DESTINATION "${n4m_dir}/include")

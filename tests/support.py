@@ -70,3 +70,25 @@ def found_by(classifier):
 def load_pls_case(case):
     table = np.loadtxt(REFERENCE / case["data"], delimiter=",", skiprows=1)
     return table[:, case["n_target_columns"] :], table[:, case["target_columns"]]
+
+
+def make_regression(kind, n, p, q, seed):
+    """X and Y, with X of a kind that is hard in one way."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n, p))
+    if kind == "smooth":
+        X = np.cumsum(np.cumsum(X, axis=1), axis=1) + 30 * rng.normal(size=(n, 1))
+    if kind == "low_rank":  # whole numbers, so that the rank is exactly 2
+        X = (rng.integers(-9, 9, (n, 2)) @ rng.integers(-9, 9, (2, p))).astype(float)
+    if kind == "degenerate":
+        X[:, 0], X[:, 1], X[2:, 3] = 0.1, X[:, 2], 0.7
+    Y = (X / X.std()) @ rng.normal(size=(p, q)) + 0.3 * rng.normal(size=(n, q))
+    Y *= 3.0 ** np.arange(q)
+    if kind == "dominant":
+        X[:, seed % p] *= 1e8
+    if kind == "graded":
+        X *= rng.permutation(np.logspace(0, 5, p))
+    if kind == "offset":
+        X, Y = X + 1e7, Y + 1e5
+    factor = {"tiny": 1e-150, "huge": 1e150}.get(kind, 1)
+    return X * factor, Y * factor

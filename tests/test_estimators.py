@@ -14,11 +14,11 @@ from sklearn.base import clone
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from threadpoolctl import threadpool_info
 
-from beamcore import BVE, BeamClassifier, datasets
+from beamcore import BVE, BeamClassifier, VIPElimination, datasets
 from n4m.feature_selection import wrapper
 
 
-@parametrize_with_checks([BVE(), wrapper.BVE(), BeamClassifier()])
+@parametrize_with_checks([BVE(), wrapper.BVE(), VIPElimination(), BeamClassifier()])
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learn_contract(estimator, check):
     check(estimator)

@@ -63,6 +63,23 @@ BC_API bc_status bc_pls_fit(const bc_matrix* x, const bc_matrix* y, bc_indices c
                             const bc_pls_options* options, double* coefficients,
                             double* intercepts);
 
+/* ---- VIP elimination ---- */
+
+typedef struct bc_vip_result bc_vip_result;
+
+BC_API bc_vip_options bc_vip_default_options(void);
+
+/* Drops, round by round, the columns of x (n by p) with a low VIP in a PLS model of y (n by 1).
+ * *out is as for bc_bve_run. */
+BC_API bc_status bc_vip_run(const bc_matrix* x, const bc_matrix* y, const bc_vip_options* options,
+                            bc_vip_result** out);
+
+/* NULL for NULL. */
+BC_API const bc_vip_path* bc_vip_result_path(const bc_vip_result* result);
+
+/* Does nothing for NULL. */
+BC_API void bc_vip_result_free(bc_vip_result* result);
+
 /* ---- Beam search ---- */
 
 typedef struct bc_beam_result bc_beam_result;

@@ -50,6 +50,7 @@ class Result {
 };
 
 using BveResult = Result<bc_bve_result, bc_bve_path, bc_bve_result_path, bc_bve_result_free>;
+using VipResult = Result<bc_vip_result, bc_vip_path, bc_vip_result_path, bc_vip_result_free>;
 using BeamResult =
     Result<bc_beam_result, bc_beam_summary, bc_beam_result_summary, bc_beam_result_free>;
 
@@ -57,6 +58,13 @@ inline BveResult bve(const bc_matrix& x, const bc_matrix& y,
                      const bc_bve_options& options = bc_bve_default_options()) {
   bc_bve_result* handle = nullptr;
   const bc_status status = bc_bve_run(&x, &y, &options, &handle);
+  return {status, handle};
+}
+
+inline VipResult vip(const bc_matrix& x, const bc_matrix& y,
+                     const bc_vip_options& options = bc_vip_default_options()) {
+  bc_vip_result* handle = nullptr;
+  const bc_status status = bc_vip_run(&x, &y, &options, &handle);
   return {status, handle};
 }
 

@@ -8,10 +8,17 @@ if TYPE_CHECKING:
     from beamcore._core import DeviceError
     from beamcore.beam.classifier import BeamClassifier
     from beamcore.beam.signed_model import AbsentFeaturesWarning, SignedModel
-    from beamcore.common.installation import cpu_target, cuda_device, get_cmake_dir, get_include
+    from beamcore.common.installation import (
+        cpu_target,
+        cuda_device,
+        get_cmake_dir,
+        get_include,
+        get_prefix,
+    )
     from beamcore.common.runtime import Progress
     from beamcore.files.tables import read_table
     from beamcore.pls.bve import BVE
+    from beamcore.pls.vip import VIPElimination, bve_pls
     from beamcore.saving import load, save
 
 __all__ = [
@@ -21,11 +28,14 @@ __all__ = [
     "DeviceError",
     "Progress",
     "SignedModel",
+    "VIPElimination",
+    "bve_pls",
     "cpu_target",
     "cuda_device",
     "datasets",
     "get_cmake_dir",
     "get_include",
+    "get_prefix",
     "load",
     "read_table",
     "save",
@@ -39,10 +49,13 @@ _HOMES = {
     "DeviceError": "_core",
     "Progress": "common.runtime",
     "SignedModel": "beam.signed_model",
+    "VIPElimination": "pls.vip",
+    "bve_pls": "pls.vip",
     "cpu_target": "common.installation",
     "cuda_device": "common.installation",
     "get_cmake_dir": "common.installation",
     "get_include": "common.installation",
+    "get_prefix": "common.installation",
     "load": "saving",
     "read_table": "files.tables",
     "save": "saving",

@@ -65,6 +65,18 @@ def pls_fit(
     x: _Floats, y: _Floats, columns: _Indices, options: PlsOptions, /
 ) -> tuple[_Floats, _Floats]: ...
 
+class VipOptions:
+    n_components: int
+    ratio: float
+    vip_threshold: float
+    seed: int
+    classify: int
+    as_plsvarsel: int
+
+def vip(
+    x: _Floats, y: _Floats, options: VipOptions, n_threads: int, on_progress: _Listener, /
+) -> _Outcome: ...
+
 class BeamOptions:
     method: int
     language: int

@@ -10,6 +10,7 @@ from sklearn.model_selection import LeaveOneOut, RepeatedKFold, ShuffleSplit
 
 from beamcore import BVE
 from plain import pls as plain
+from support import make_regression
 
 KINDS = [
     "normal",
@@ -23,27 +24,6 @@ KINDS = [
     "huge",
 ]
 PLS = ["n_components", "solver", "center_x", "scale_x", "center_y", "scale_y"]
-
-
-def make_data(kind, n, p, q, seed):
-    rng = np.random.default_rng(seed)
-    X = rng.normal(size=(n, p))
-    if kind == "smooth":
-        X = np.cumsum(np.cumsum(X, axis=1), axis=1) + 30 * rng.normal(size=(n, 1))
-    if kind == "low_rank":  # whole numbers, so that the rank is exactly 2
-        X = (rng.integers(-9, 9, (n, 2)) @ rng.integers(-9, 9, (2, p))).astype(float)
-    if kind == "degenerate":
-        X[:, 0], X[:, 1], X[2:, 3] = 0.1, X[:, 2], 0.7
-    Y = (X / X.std()) @ rng.normal(size=(p, q)) + 0.3 * rng.normal(size=(n, q))
-    Y *= 3.0 ** np.arange(q)
-    if kind == "dominant":
-        X[:, seed % p] *= 1e8
-    if kind == "graded":
-        X *= rng.permutation(np.logspace(0, 5, p))
-    if kind == "offset":
-        X, Y = X + 1e7, Y + 1e5
-    factor = {"tiny": 1e-150, "huge": 1e150}.get(kind, 1)
-    return X * factor, Y * factor
 
 
 def assert_matches_refits(X, Y, **settings):
@@ -126,17 +106,17 @@ def problems(draw):
 @given(problem=problems())
 def test_path_equals_refitting_every_candidate(problem):
     data, settings = problem
-    assert_matches_refits(*make_data(*data), **settings)
+    assert_matches_refits(*make_regression(*data), **settings)
 
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(("n", "p", "q"), [(15, 17, 1), (70, 7, 1), (14, 13, 2), (50, 6, 3)])
 def test_each_target_is_right_on_hard_data(kind, n, p, q, cpu_target):
-    assert_matches_refits(*make_data(kind, n, p, q, seed=n), n_components=4, n_steps=3)
+    assert_matches_refits(*make_regression(kind, n, p, q, seed=n), n_components=4, n_steps=3)
 
 
 def test_leave_one_out_down_to_the_last_column():
-    X, Y = make_data("smooth", 9, 11, 1, seed=0)
+    X, Y = make_regression("smooth", 9, 11, 1, seed=0)
     assert_matches_refits(
         X, Y, n_components=3, n_steps=None, cv=LeaveOneOut(), choose_components=True
     )

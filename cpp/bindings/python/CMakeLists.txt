@@ -1,11 +1,7 @@
 find_package(pybind11 CONFIG REQUIRED)
 pybind11_add_module(_core MODULE NO_EXTRAS module.cpp bve.cpp beam.cpp)
 target_link_libraries(_core PRIVATE beamcore::beamcore ${CMAKE_DL_LIBS})
-if(APPLE)
-  set_target_properties(_core PROPERTIES INSTALL_RPATH "@loader_path/lib")
-else()
-  set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN/lib")
-endif()
+set_target_properties(_core PROPERTIES INSTALL_RPATH "${BEAMCORE_ORIGIN}/lib")
 install(TARGETS _core LIBRARY DESTINATION beamcore)
 
 # The n4m import path lives in a folder of its own, so that it shares no file with the real n4m.

@@ -60,6 +60,35 @@ py::tuple bve(const py::array& x_array, const py::array& y_array, bc_bve_options
   return supervisor.run([&] { return beamcore::bve(x, y, options); }, dict_of);
 }
 
+py::dict dict_of_rounds(const bc_vip_path& path) {
+  py::list n_components;
+  py::list errors;
+  py::list columns;
+  py::list vip;
+  for (int64_t i = 0; i < path.n_rounds; ++i) {
+    const bc_vip_round& round = path.rounds[i];
+    n_components.append(round.n_components);
+    errors.append(round.error);
+    columns.append(array_of(round.columns));
+    vip.append(array_of(round.vip, round.columns.size));
+  }
+  using py::arg;
+  const py::dict rounds(arg("n_components") = n_components, arg("error") = errors,
+                        arg("columns") = columns, arg("vip") = vip);
+  return py::dict(arg("rounds") = rounds, arg("best_round") = path.best_round,
+                  arg("calibration_rows") = array_of(path.calibration_rows),
+                  arg("selected") = array_of(path.selected));
+}
+
+py::tuple vip(const py::array& x_array, const py::array& y_array, bc_vip_options options,
+              int32_t n_threads, py::object on_progress) {
+  const bc_matrix x = matrix_of(x_array);
+  const bc_matrix y = matrix_of(y_array);
+  options.execution.n_threads = n_threads;
+  Supervisor supervisor(options.execution, std::move(on_progress));
+  return supervisor.run([&] { return beamcore::vip(x, y, options); }, dict_of_rounds);
+}
+
 py::tuple pls_fit(const py::array& x_array, const py::array& y_array, const Array<int64_t>& columns,
                   const bc_pls_options& options) {
   const bc_matrix x = matrix_of(x_array);
@@ -97,7 +126,16 @@ void define_bve(py::module_& module) {
       .def_readwrite("removals_per_step", &bc_bve_options::removals_per_step)
       .def_readwrite("beam_width", &bc_bve_options::beam_width)
       .def_readwrite("n_folds", &bc_bve_options::n_folds);
+  py::class_<bc_vip_options>(module, "VipOptions")
+      .def(py::init(&bc_vip_default_options))
+      .def_readwrite("n_components", &bc_vip_options::n_components)
+      .def_readwrite("ratio", &bc_vip_options::ratio)
+      .def_readwrite("vip_threshold", &bc_vip_options::vip_threshold)
+      .def_readwrite("seed", &bc_vip_options::seed)
+      .def_readwrite("classify", &bc_vip_options::classify)
+      .def_readwrite("as_plsvarsel", &bc_vip_options::as_plsvarsel);
   module.def("bve", bve);
+  module.def("vip", vip);
   module.def("pls_fit", pls_fit);
 }
 

@@ -88,6 +88,9 @@ typedef struct bc_fold {
   bc_indices test;
 } bc_fold;
 
+/* As n_folds: 3, or 2 where there are under 6 rows. */
+enum { BC_FOLDS_BY_SIZE = INT32_MIN };
+
 typedef struct bc_bve_options {
   bc_pls_options pls;
   int32_t choose_components; /* score each subset at its best count, up to n_components */
@@ -128,6 +131,7 @@ typedef struct bc_bve_path {
   const bc_bve_step* steps;
   int64_t best_step;   /* the first with the lowest RMSE; -1 if no step was taken */
   bc_indices selected; /* ascending: the subset of best_step, or all columns */
+  double selected_rmse;
 } bc_bve_path;
 
 /* ---- VIP elimination ---- */
@@ -137,7 +141,7 @@ typedef struct bc_vip_options {
   double ratio; /* the share of rows that calibrate */
   double vip_threshold;
   int32_t seed;     /* as in R's set.seed */
-  int32_t classify; /* y holds class numbers 0, 1, ... */
+  int32_t classify; /* each distinct value of y is a class */
   /* 1: the answer and the limits of plsVarSel's bve_pls. 0: every set that is formed is scored,
    * the best of them is the answer, and n_components is clipped to the data. */
   int32_t as_plsvarsel;

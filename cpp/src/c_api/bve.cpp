@@ -31,7 +31,8 @@ struct bc_bve_result {
             static_cast<int64_t>(steps.size()),
             steps.data(),
             outcome.best_step,
-            bc::view_of(outcome.selected)};
+            bc::view_of(outcome.selected),
+            outcome.best_step < 0 ? outcome.baseline.rmse : steps[outcome.best_step].rmse};
   }
   bc::BveOutcome outcome;
   std::vector<bc_bve_step> steps;

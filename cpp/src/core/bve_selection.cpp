@@ -16,8 +16,6 @@ namespace {
 constexpr int kMaxBeamWidth = 10'000;
 constexpr double kNoCandidate = std::numeric_limits<double>::quiet_NaN();
 
-int64_t count_of(const Indices& indices) { return static_cast<int64_t>(indices.size()); }
-
 void check_options(const bc_bve_options& options) {
   check_pls_options(options.pls);
   require_between("choose_components", options.choose_components, 0, 1);
@@ -33,15 +31,6 @@ void check_options(const bc_bve_options& options) {
   require_at_least("removals_per_step", options.removals_per_step, 1);
   require_between("beam_width", options.beam_width, 1, kMaxBeamWidth);
   check_execution(options.execution);
-}
-
-void require_varying_targets(const Matrix& y) {
-  for (Index j = 0; j < y.cols(); ++j) {
-    if (y.col(j).minCoeff() == y.col(j).maxCoeff()) {
-      refuse(y.cols() == 1 ? "y" : text("Column ", j, " of y"), " has the same value for all ",
-             y.rows(), " samples, so there is nothing to predict. Give a target that varies.");
-    }
-  }
 }
 
 // The sets of columns that may leave, each as a whole, in the order of their first columns.

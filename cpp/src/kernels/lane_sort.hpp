@@ -33,12 +33,23 @@ BC_INLINE void sort_eight(Vector* keys) {
   for (int i = 0; i < 8; ++i) keys[i] = v[i];
 }
 
-// The first kStages stages of merging each block of `size` that starts before `end`. A merge of
-// two sorted halves begins by comparing mirrored positions; later stages compare halves in step.
+// All the stages of a merge among 2^kStages vectors. A merge of two sorted halves begins by
+// comparing mirrored positions; later stages compare halves in step.
+template <int kStages, bool kMirrored, class Vector>
+BC_INLINE void merge_in_registers(Vector* v) {
+  constexpr int kHalf = 1 << (kStages - 1);
+#pragma GCC unroll 4
+  for (int i = 0; i < kHalf; ++i) order(v[i], v[kMirrored ? 2 * kHalf - 1 - i : i + kHalf]);
+  if constexpr (kStages > 1) {
+    merge_in_registers<kStages - 1, false>(v);
+    merge_in_registers<kStages - 1, false>(v + kHalf);
+  }
+}
+
+// The first kStages stages of merging each block of `size` that starts before `end`.
 template <int kStages, bool kMirrored, class Vector>
 BC_INLINE void merge_pass(Vector* keys, int64_t end, int64_t size) {
   constexpr int kCount = 1 << kStages;
-  constexpr int kHalf = kCount / 2;
   const int64_t stride = size / kCount;
   for (Vector* block = keys; block < keys + end; block += size) {
     for (int64_t offset = 0; offset < stride; ++offset) {
@@ -46,19 +57,10 @@ BC_INLINE void merge_pass(Vector* keys, int64_t end, int64_t size) {
       Vector* upper = block + (kMirrored ? stride - 1 - offset : offset);
       Vector v[kCount];
 #pragma GCC unroll 8
-      for (int i = 0; i < kCount; ++i) v[i] = (i < kHalf ? lower : upper)[i * stride];
-#pragma GCC unroll 4
-      for (int i = 0; i < kHalf; ++i) order(v[i], v[kMirrored ? kCount - 1 - i : i + kHalf]);
-#pragma GCC unroll 2
-      for (int stage = 1; stage < kStages; ++stage) {
-        const int gap = kHalf >> stage;
+      for (int i = 0; i < kCount; ++i) v[i] = (i < kCount / 2 ? lower : upper)[i * stride];
+      merge_in_registers<kStages, kMirrored>(v);
 #pragma GCC unroll 8
-        for (int i = 0; i < kCount; ++i) {
-          if ((i & gap) == 0) order(v[i], v[i + gap]);
-        }
-      }
-#pragma GCC unroll 8
-      for (int i = 0; i < kCount; ++i) (i < kHalf ? lower : upper)[i * stride] = v[i];
+      for (int i = 0; i < kCount; ++i) (i < kCount / 2 ? lower : upper)[i * stride] = v[i];
     }
   }
 }

@@ -10,6 +10,11 @@ __version__ = _core.version()
 _BUILT_FILES = Path(_core.__file__).parent
 
 
+def get_prefix() -> str:
+    """The folder with the C library's ``include`` and ``lib``, and with ``libn4m``."""
+    return str(_BUILT_FILES)
+
+
 def get_include() -> str:
     """The folder that holds ``beamcore.h`` and ``beamcore.hpp``."""
     return str(_BUILT_FILES / "include")

@@ -52,6 +52,21 @@ def as_samples(data: Any, name: str = "X") -> Samples:
     return samples
 
 
+def as_targets(y: Any, samples: Samples) -> tuple[Samples, int]:
+    """Numeric targets of `samples` as a matrix, and the dimensions that they came with."""
+    if not isinstance(y, pd.Series | pd.DataFrame):
+        y = np.asarray(y.toarray() if scipy.sparse.issparse(y) else y)
+    if y.ndim not in (1, 2):
+        raise ValueError(f"y must have one or two dimensions, but has the shape {y.shape}.")
+    require_same_rows(samples, y)
+    table = y.reshape(len(y), -1) if isinstance(y, np.ndarray) else pd.DataFrame(y)
+    if samples.index is not None and isinstance(
+        getattr(y, "index", pd.RangeIndex(0)), pd.RangeIndex
+    ):
+        table = pd.DataFrame(table).set_axis(samples.index)  # so that messages can name samples
+    return as_samples(table, "y"), y.ndim
+
+
 def default_names(n_features: int) -> list[str]:
     return [f"x{column}" for column in range(n_features)]
 

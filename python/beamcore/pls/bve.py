@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from beamcore import _core
 from beamcore.common import settings
 from beamcore.common.runtime import ProgressCallback, listener, thread_count
-from beamcore.common.samples import Floats, Indices, Samples, as_samples
+from beamcore.common.samples import Floats, Indices, Samples, as_samples, as_targets
 from beamcore.pls.columns import ColumnGroups, column_indices, group_labels
 from beamcore.pls.folds import resolve_folds
 from beamcore.pls.path import EliminationPath, check_choice
@@ -159,7 +159,8 @@ class BVE(MultiOutputMixin, RegressorMixin, ColumnSelector):
         options = self._options()
         choose = check_choice(self.choose)
         samples = as_samples(X)
-        targets, y_dimensions = self._targets(samples, y)
+        self._require_target(y)
+        targets, y_dimensions = as_targets(y, samples)
         found, interruption = _core.bve(
             samples.values,
             targets.values,
@@ -189,7 +190,7 @@ class BVE(MultiOutputMixin, RegressorMixin, ColumnSelector):
     def reselect(self, X: Any, y: Any, *, choose: str | int) -> Self:
         """Move to another subset of the kept path, and fit PLS on it. There is no new search."""
         samples = self._as_trained(X)
-        self._use_subset(check_choice(choose), samples, *self._targets(samples, y))
+        self._use_subset(check_choice(choose), samples, *as_targets(y, samples))
         self.choose = choose
         return self
 
@@ -202,7 +203,8 @@ class BVE(MultiOutputMixin, RegressorMixin, ColumnSelector):
         predictions: Floats = np.einsum(
             "ij,...j->i...", selected, self.coef_[..., self.support_].copy("C")
         )
-        return predictions + self.intercept_
+        predictions += self.intercept_
+        return predictions
 
     @property
     def path_(self) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from beamcore.common.estimator import SearchEstimator
-from beamcore.common.samples import Indices, Samples, as_samples, require_same_rows
+from beamcore.common.samples import Indices, Samples, as_samples
 from beamcore.common.settings import listing
 from beamcore.pls.columns import ranges
 
@@ -58,21 +58,6 @@ class ColumnSelector(SelectorMixin, SearchEstimator):
             )
         self._require_training_width(samples)
         return samples
-
-    def _targets(self, samples: Samples, y: Any) -> tuple[Samples, int]:
-        """y as a matrix, and the dimensions that it came with."""
-        self._require_target(y)
-        if not isinstance(y, pd.Series | pd.DataFrame):
-            y = np.asarray(y.toarray() if hasattr(y, "toarray") else y)
-        if y.ndim not in (1, 2):
-            raise ValueError(f"y must have one or two dimensions, but has the shape {y.shape}.")
-        require_same_rows(samples, y)
-        if isinstance(y, np.ndarray):
-            matrix = y.reshape(len(y), -1)
-            if samples.index is not None and matrix.dtype.kind == "f":
-                return as_samples(pd.DataFrame(matrix, samples.index), "y"), y.ndim
-            return as_samples(matrix, "y"), y.ndim
-        return as_samples(pd.DataFrame(y), "y"), y.ndim
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

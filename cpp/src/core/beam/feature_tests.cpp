@@ -47,8 +47,8 @@ Outcome wilcoxon(TwoSamples& values) {
   double controls_below = 0;
   const double* control = values.controls.data();
   const double* patient = values.cases.data();
-  for (double value = std::min(*control, *patient); value < kEnd;
-       value = std::min(*control, *patient)) {
+  while (std::min(*control, *patient) < kEnd) {
+    const double value = std::min(*control, *patient);
     double tied_controls = 0;
     double tied_cases = 0;
     for (; *control == value; ++control) ++tied_controls;

@@ -85,7 +85,9 @@ Vector Fold::refit_errors(const Indices& columns) const {
 std::vector<Fold> make_folds(const RegressionData& data, const bc_bve_options& options,
                              Execution& execution) {
   const int64_t n = data.x.values.rows();
-  const int64_t n_folds = options.n_folds;
+  const bool by_size = options.folds == nullptr && options.n_folds == BC_FOLDS_BY_SIZE;
+  if (by_size && n < 4) refuse("X has ", n, " samples, and at least 4 are needed.");
+  const int64_t n_folds = by_size ? std::min<int64_t>(3, n / 2) : options.n_folds;
   require_at_least("n_folds", n_folds, options.folds == nullptr ? 2 : 1);
   if (options.folds == nullptr && n_folds > n) {
     refuse("n_folds=", n_folds, " needs at least ", n_folds, " samples, but X has ", n,

@@ -6,6 +6,9 @@
 
 namespace bc {
 
+// Scores this close, relative to the lower one, are tied.
+constexpr double kScoreTie = 1e-9;
+
 // The fit with the first a components predicts x * directions.leftCols(a) * y_loadings.topRows(a).
 struct PlsComponents {
   Matrix weights;     // columns by components, each of unit norm

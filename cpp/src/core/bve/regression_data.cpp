@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <numeric>
 
 #include "core/common/error.hpp"
@@ -102,6 +103,23 @@ Matrix Standardizer::block(const Indices& rows, const Indices& columns) const {
   Matrix out(rows.size(), columns.size());
   fill(rows, columns, out);
   return out;
+}
+
+Indices without(const Indices& set, const Indices& removed) {
+  Indices rest;
+  rest.reserve(set.size());
+  std::set_difference(set.begin(), set.end(), removed.begin(), removed.end(),
+                      std::back_inserter(rest));
+  return rest;
+}
+
+void require_varying_targets(const Matrix& y) {
+  for (Index j = 0; j < y.cols(); ++j) {
+    if (y.col(j).minCoeff() == y.col(j).maxCoeff()) {
+      refuse(y.cols() == 1 ? "y" : text("Column ", j, " of y"), " has the same value for all ",
+             y.rows(), " samples, so there is nothing to predict. Give a target that varies.");
+    }
+  }
 }
 
 void check_pls_options(const bc_pls_options& options) {

@@ -11,8 +11,11 @@ namespace bc {
 using Indices = std::vector<int64_t>;
 
 Indices all_indices(int64_t count);
+// Both ascend.
+Indices without(const Indices& set, const Indices& removed);
 // Refuses an index outside [0, limit).
 Indices checked_indices(const bc_indices& indices, int64_t limit, const std::string& name);
+inline int64_t count_of(const Indices& indices) { return static_cast<int64_t>(indices.size()); }
 inline bc_indices view_of(const Indices& indices) {
   return {indices.data(), static_cast<int64_t>(indices.size())};
 }
@@ -57,5 +60,6 @@ struct RegressionData {
 };
 
 void check_pls_options(const bc_pls_options& options);
+void require_varying_targets(const Matrix& y);
 
 }  // namespace bc

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <limits>
 
 #include "core/common/error.hpp"
@@ -23,14 +22,6 @@ constexpr int64_t kCandidatesPerTask = 64;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 }  // namespace
-
-Indices without(const Indices& set, const Indices& removed) {
-  Indices rest;
-  rest.reserve(set.size());
-  std::set_difference(set.begin(), set.end(), removed.begin(), removed.end(),
-                      std::back_inserter(rest));
-  return rest;
-}
 
 RemovalScorer::RemovalScorer(const RegressionData& data, const bc_bve_options& options,
                              Execution& execution)
@@ -106,7 +97,7 @@ void RemovalScorer::estimate(const Indices& subset, const Candidates& candidates
   const Fold& typical = folds_.front();
   const Index rank = std::min(typical.n_train(), width);
   const auto cost_per_fold =
-      static_cast<double>(n * rank * n_targets_ * (20 * n_components + rank / 2));
+      static_cast<double>(n * rank * n_targets_ * (40 * n_components + rank)) / 2;
   const int64_t wave = std::clamp<int64_t>(
       std::llround(kMostBasisBytes / FoldBasis::bytes(typical, width)), 1, n_folds());
   estimates_.resize(slot(n_folds(), 0, n));

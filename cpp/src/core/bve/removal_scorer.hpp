@@ -4,11 +4,9 @@
 #include <vector>
 
 #include "core/bve/fold_basis.hpp"
+#include "core/bve/pls.hpp"
 
 namespace bc {
-
-// Scores this close, relative to the lower one, are tied.
-constexpr double kScoreTie = 1e-9;
 
 // Candidate c is columns[starts[c] ... starts[c + 1]). It may be empty.
 struct Candidates {
@@ -69,8 +67,5 @@ class RemovalScorer {
   std::vector<FoldBasis> bases_;
   std::vector<RemovalScore> estimates_;  // see slot()
 };
-
-// Both ascend.
-Indices without(const Indices& set, const Indices& removed);
 
 }  // namespace bc

@@ -1,0 +1,34 @@
+# Each target sets up a virtual environment of its own, and rebuilds beamcore when a source changes.
+PYTHON ?= python3
+SOURCES := pyproject.toml CMakeLists.txt $(shell find cpp python -type f -not -name '*.pyc')
+C_FILES = $(shell find cpp tests -name '*.c' -o -name '*.h' -o -name '*.cpp' -o -name '*.hpp' -o -name '*.cu')
+
+.PHONY: demo test lint bench clean
+
+demo: build/venv-demo/installed
+	build/venv-demo/bin/beamcore demo --out build/demo --force
+
+test: build/venv-test/installed
+	build/venv-test/bin/python -m pytest
+
+# Needs clang-tidy, and the compile commands that `make test` leaves behind.
+lint: export PATH := $(CURDIR)/build/venv-test/bin:$(PATH)
+lint: build/venv-test/installed
+	pip install -q $$(python -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies']['lint'])")
+	ruff check
+	ruff format --check
+	mypy
+	clang-format --dry-run --Werror $(C_FILES)
+	python .ci/tidy.py
+
+bench: build/venv-demo/installed
+	build/venv-demo/bin/python -m bench $(SUITES)
+
+clean:
+	rm -rf build
+
+build/venv-test/installed: EXTRAS := [test]
+build/venv-%/installed: $(SOURCES)
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install -q ".$(EXTRAS)"
+	touch $@
