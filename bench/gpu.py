@@ -9,6 +9,10 @@ from bench import workloads
 from bench.report import duration, print_header, print_row, ratio
 from bench.timing import Measurement, measure
 
+Level = tuple[int, str, str]
+_ON_BOTH = [(4, "ter", "log"), (4, "ter", "prev")]
+_ON_GPU_ALONE = (5, "ter", "prev")
+
 
 def compare_devices(reference: Path) -> None:
     X, y = workloads.qin2014(reference)
@@ -21,20 +25,18 @@ def compare_devices(reference: Path) -> None:
 
     print(f"\nGPU: {beamcore.cuda_device()}")
     print_header(["Every model of", "Models", "GPU", "CPU threads", "CPU", "Ratio", "Same result"])
-    for k, language, data_type, threads in [
-        (4, "ter", "log", (cores, 10, 3, 1)),
-        (4, "ratio", "log", (cores,)),
-        (4, "ter", "prev", (cores,)),
-        (5, "ter", "prev", ()),
+    on_gpu: dict[Level, Measurement] = {}
+    for level, n_threads in [
+        *((level, cores) for level in _ON_BOTH),
+        (_ON_GPU_ALONE, None),
+        *((_ON_BOTH[0], n_threads) for n_threads in (10, 3, 1)),
     ]:
-        gpu = run(k, language, data_type, device="cuda")
-        name = f"{k} features, `{language}`/`{data_type}`"
+        gpu = on_gpu.get(level) or on_gpu.setdefault(level, run(*level, device="cuda"))
+        name = "{} features, `{}`/`{}`".format(*level)
         cells = [name, f"{gpu.result['n_scored']:,}", duration(gpu.seconds)]
-        for n_threads in threads:
-            cpu = run(k, language, data_type, n_threads=n_threads)
-            same = "yes" if cpu.result["models"] == gpu.result["models"] else "NO"
-            print_row(
-                [*cells, n_threads, duration(cpu.seconds), ratio(cpu.seconds, gpu.seconds), same]
-            )
-        if not threads:
+        if n_threads is None:
             print_row([*cells, "", "not run", "", ""])
+            continue
+        cpu = run(*level, n_threads=n_threads)
+        same = "yes" if cpu.result["models"] == gpu.result["models"] else "NO"
+        print_row([*cells, n_threads, duration(cpu.seconds), ratio(cpu.seconds, gpu.seconds), same])

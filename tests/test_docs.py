@@ -26,7 +26,7 @@ def has_examples(page):
     return any(kind in ("python", "sh run") for kind, _ in blocks_of(page))
 
 
-@pytest.mark.parametrize("page", filter(has_examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(has_examples, PAGES)), ids=lambda page: page.name)
 def test_examples_run(page, tmp_path):
     if page.name in PROGRAMS and not shutil.which(PROGRAMS[page.name]):
         lacking(PROGRAMS[page.name])
