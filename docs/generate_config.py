@@ -6,7 +6,7 @@ import json
 from pydantic import AliasChoices
 
 from beamcore.beam.config import each_key
-from beamcore.beam.config_schema import Sets, Settings, Unavailable
+from beamcore.beam.config_schema import Sets, Settings
 
 print("# The keys of param.yaml\n")
 print("<!-- Written by generate_config.py. -->")
@@ -20,7 +20,5 @@ for section, keys in itertools.groupby(each_key(Settings()), key=lambda entry: e
         for mark in field.metadata:
             if isinstance(mark, Sets) and mark.parameter != name:
                 meaning = f"{meaning} In Python: `{mark.parameter}`."
-            if isinstance(mark, Unavailable):
-                meaning = f"{meaning} **Not available:** only the default is accepted."
         names = " or ".join(f"`{spelling}`" for spelling in spellings)
         print(f"| {names} | `{json.dumps(default)}` | {meaning} |")

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -102,3 +103,105 @@ def test_the_demo_recovers_what_it_planted(tmp_path):
 def test_help_imports_no_heavy_library():
     code = "import sys, beamcore.cli; print({'sklearn', 'pandas', 'numpy'} & set(sys.modules))"
     assert run_python(code).stdout.strip() == "set()"
+
+
+EVERYTHING = """
+general:
+  language: bin, ter,pow2
+  data_type: prev,zscore
+  cv: true
+  csv_report: true
+  threshold_ci_n_bootstrap: 50
+  user_feature_penalties_weight: 1
+data:
+  X: X.tsv
+  y: y.tsv
+  feature_annotations: taxa.csv
+  sample_annotations: samples.csv
+  inverse_classes: true
+  max_features_per_class: 500
+beam: {k_stop: 3, max_nb_of_models: 200, n_models_kept: 40}
+cv: {overfit_penalty: 0.5, inner_folds: 2, outer_folds: 3, stratify_by: Site}
+voting: {vote: true, complete_display: true}
+importance: {compute_importance: true, n_permutations_mda: 10}
+"""
+
+
+@pytest.fixture
+def everything(invoke, cohort, tmp_path):
+    X = cohort.X[:80].add_prefix("=")
+    X.T.to_csv("X.tsv", sep="\t")
+    penalties = {"Feature": X.columns, "feature_penalty": [5, 0] * 75, "Phylum": "Bacillota"}
+    pd.DataFrame(penalties).to_csv("taxa.csv", index=False)
+    pd.DataFrame({"sample": X.index, "site": ["a", "b", "b", "c"] * 20}).to_csv("samples.csv")
+    (tmp_path / "all.yaml").write_text(EVERYTHING)
+    return lambda *arguments: CliRunner().invoke(main, ["run", *arguments], catch_exceptions=False)
+
+
+def test_the_written_settings_rerun_to_the_same_result_from_anywhere(
+    everything, tmp_path, monkeypatch
+):
+    first = everything("all.yaml", "--out", "first")
+    for text in (
+        "Outer folds",
+        "Family of Best",
+        "Importance",
+        "Jury:",
+        "Votes on test",
+        "Bacillota",
+    ):
+        assert text in first.stdout
+    monkeypatch.chdir(tmp_path / "first")
+    assert everything("settings.yaml", "--out", "../second").stdout == first.stdout
+    for file in (tmp_path / "first").iterdir():
+        assert file.read_text() == (tmp_path / "second" / file.name).read_text()
+
+
+def test_annotated_penalties_apply_and_names_stay_text_in_tables(everything):
+    everything("all.yaml", "--out", "out")
+    chosen = beamcore.load("out/model.json").best_model_.coefficients
+    assert all(int(name[-3:]) % 2 == 0 for name in chosen)
+    assert pd.read_csv("out/features.csv")["feature"].str.startswith("'=taxon").all()
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        (
+            "samples.csv",
+            "site",
+            "sites",
+            "is 'site', which is not a column of samples.csv. Did you mean",
+        ),
+        ("samples.csv", "sample_002,b", "sample_002,", "samples.csv lacks sample_002"),
+        (
+            "taxa.csv",
+            "=taxon_001,5",
+            "=taxon_001,high",
+            "taxa.csv:2: the penalty of '=taxon_001' is 'high'",
+        ),
+        ("all.yaml", "taxa.csv", "absent.csv", "data.feature_annotations is 'absent.csv', but"),
+        (
+            "all.yaml",
+            "outer_folds: 3",
+            "outer_folds: 50",
+            "outer_folds=50 needs 50 samples of each class",
+        ),
+        (
+            "all.yaml",
+            "vote: true",
+            "method: majorty",
+            "voting.method cannot be 'majorty'. Did you mean",
+        ),
+    ],
+)
+def test_faults_in_annotations_and_folds_are_named(everything, tmp_path, file, old, new, message):
+    (tmp_path / file).write_text((tmp_path / file).read_text().replace(old, new))
+    assert message in everything("all.yaml").stderr
+
+
+def test_a_test_table_in_other_units_or_of_training_samples_is_pointed_out(invoke, cohort):
+    (cohort.X[70:] / 100).T.to_csv("test.csv")
+    notes = invoke().stderr
+    assert "give both in the same units" in notes
+    assert "10 test sample(s) have the names of training samples" in notes

@@ -103,6 +103,20 @@ def test_any_layout_of_the_data_gives_one_result(job):
         assert outputs(estimator, layout, y) == outputs(estimator, wide, y)
 
 
+@pytest.mark.parametrize("names", ["text", "numbers", "row numbers", "one differs"])
+def test_labels_in_another_order_are_refused(job, names):
+    estimator, X, y = job
+    if names in ("numbers", "row numbers"):
+        index = range(1001 * (names == "numbers"), 2000)[: len(X)]
+        X, y = X.set_axis(index), y.set_axis(index)
+    shuffled = y.sample(frac=1, random_state=0)
+    if names == "one differs":
+        shuffled = shuffled.rename({y.index[0]: "mistyped"})
+    for use in (estimator.fit(X, y).score, estimator.fit):
+        with pytest.raises(ValueError, match="different orders"):
+            use(X, shuffled)
+
+
 def test_pickling_keeps_the_predictions(job):
     estimator, X, y = job
     assert pickle.loads(pickle.dumps(estimator.fit(X, y))).predict(X).tolist() == outputs(*job)

@@ -103,19 +103,45 @@ BC_API const bc_beam_summary* bc_beam_result_summary(const bc_beam_result* resul
 /* Does nothing for NULL. */
 BC_API void bc_beam_result_free(bc_beam_result* result);
 
-/* ---- Signed models ---- */
+/* Deals the labelled rows into n_folds folds, numbered from 0, and writes -1 for the others. Folds
+ * are balanced within each class and, unless `strata` is NULL, within each of its values. */
+BC_API bc_status bc_split_folds(const bc_label* labels, const int64_t* strata, int64_t n,
+                                int32_t n_folds, uint64_t seed, int32_t* fold_of);
+
+/* The fit that the Family of Best Models lies above, for n labelled samples. */
+BC_API bc_status bc_family_bound(bc_interval method, double best_fit, int64_t n, double alpha,
+                                 double* bound);
+
+/* ---- Signed models ----
+ * A term whose column is -1 is a feature that x lacks, and counts as zero. */
 
 /* Checks what can be checked without data. */
 BC_API bc_status bc_model_check(const bc_signed_model* model);
 
-/* Writes the model's score for each row of x to `scores`. A term whose column is -1 is a feature
- * that x lacks, and counts as zero. `feature_names` may be NULL; it serves messages only. */
-BC_API bc_status bc_model_scores(const bc_signed_model* model, const bc_matrix* x,
-                                 const char* const* feature_names, double* scores);
+/* Writes each model's score for each row of x to `scores` (n_models by n, row-major).
+ * `feature_names` may be NULL; it serves messages only. */
+BC_API bc_status bc_models_score(const bc_signed_model* models, int64_t n_models,
+                                 const bc_matrix* x, const char* const* feature_names,
+                                 double* scores);
 
-/* Metrics of n scores at a threshold. Samples labelled BC_UNKNOWN are left out. */
-BC_API bc_status bc_evaluate(const double* scores, const bc_label* labels, int64_t n,
-                             double threshold, bc_metrics* out);
+/* Gives each model its threshold and its fit on x, by the metric and penalties of `options`.
+ * A zscore term with the scale 0 gets x's mean and deviation. The result's summary has the
+ * models alone, in the order given. *out is NULL on any failure. */
+BC_API bc_status bc_models_assess(const bc_signed_model* models, int64_t n_models,
+                                  const bc_matrix* x, const bc_label* labels,
+                                  const bc_beam_options* options, bc_beam_result** out);
+
+/* Writes, for each term of each model in turn, how much the model's AUC falls on average when that
+ * feature is shuffled among the labelled samples. */
+BC_API bc_status bc_models_importance(const bc_signed_model* models, int64_t n_models,
+                                      const bc_matrix* x, const bc_label* labels,
+                                      int32_t n_permutations, uint64_t seed,
+                                      const bc_execution* execution, double* importance);
+
+/* Metrics of n samples' scores, and of the classes that they were called. A call of BC_UNKNOWN
+ * is a rejection. A sample labelled BC_UNKNOWN counts towards the rejection rate only. */
+BC_API bc_status bc_evaluate(const double* scores, const bc_label* calls, const bc_label* labels,
+                             int64_t n, bc_metrics* out);
 
 #ifdef __cplusplus
 }

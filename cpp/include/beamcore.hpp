@@ -76,17 +76,26 @@ inline BeamResult beam(const bc_matrix& x, const bc_label* labels,
   return {status, handle};
 }
 
+inline BeamResult assess(const std::vector<bc_signed_model>& models, const bc_matrix& x,
+                         const bc_label* labels,
+                         const bc_beam_options& options = bc_beam_default_options()) {
+  bc_beam_result* handle = nullptr;
+  const bc_status status = bc_models_assess(models.data(), static_cast<int64_t>(models.size()), &x,
+                                            labels, &options, &handle);
+  return {status, handle};
+}
+
 inline std::vector<double> scores(const bc_signed_model& model, const bc_matrix& x,
                                   const char* const* feature_names = nullptr) {
   std::vector<double> result(x.rows > 0 ? static_cast<std::size_t>(x.rows) : 0);
-  check(bc_model_scores(&model, &x, feature_names, result.data()));
+  check(bc_models_score(&model, 1, &x, feature_names, result.data()));
   return result;
 }
 
-inline bc_metrics evaluate(const double* scores, const bc_label* labels, int64_t n,
-                           double threshold) {
+inline bc_metrics evaluate(const double* scores, const bc_label* calls, const bc_label* labels,
+                           int64_t n) {
   bc_metrics metrics{};
-  check(bc_evaluate(scores, labels, n, threshold, &metrics));
+  check(bc_evaluate(scores, calls, labels, n, &metrics));
   return metrics;
 }
 

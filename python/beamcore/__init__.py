@@ -7,7 +7,9 @@ if TYPE_CHECKING:
     from beamcore import datasets
     from beamcore._core import DeviceError
     from beamcore.beam.classifier import BeamClassifier
-    from beamcore.beam.signed_model import AbsentFeaturesWarning, SignedModel
+    from beamcore.beam.jury import Jury
+    from beamcore.beam.matching import AbsentFeaturesWarning
+    from beamcore.beam.signed_model import SignedModel
     from beamcore.common.installation import (
         cpu_target,
         cuda_device,
@@ -26,6 +28,7 @@ __all__ = [
     "AbsentFeaturesWarning",
     "BeamClassifier",
     "DeviceError",
+    "Jury",
     "Progress",
     "SignedModel",
     "VIPElimination",
@@ -44,7 +47,8 @@ __all__ = [
 # Names are imported on first use, so that the command line starts without scikit-learn.
 _HOMES = {
     "BVE": "pls.bve",
-    "AbsentFeaturesWarning": "beam.signed_model",
+    "AbsentFeaturesWarning": "beam.matching",
+    "Jury": "beam.jury",
     "BeamClassifier": "beam.classifier",
     "DeviceError": "_core",
     "Progress": "common.runtime",

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 _Floats: TypeAlias = NDArray[np.floating[Any]]
 _Indices: TypeAlias = NDArray[np.int64]
+_Codes: TypeAlias = NDArray[np.int32]
 _Listener: TypeAlias = Callable[[int, int, float], object] | None
 # What a search found, and the exception that cut it short, if any.
 _Outcome: TypeAlias = tuple[dict[str, Any], BaseException | None]
@@ -87,6 +88,15 @@ class BeamOptions:
     k_penalty: float
     fr_penalty: float
     bias_penalty: float
+    user_penalties_weight: float
+    overfit_penalty: float
+    inner_folds: int
+    threshold_ci_n_bootstrap: int
+    threshold_ci_alpha: float
+    threshold_ci_frac_bootstrap: float
+    threshold_ci_penalty: float
+    seed: int
+    keep_trace: int
     k_start: int
     k_stop: int
     best_models_criterion: float
@@ -103,21 +113,45 @@ class BeamOptions:
     device: int
     def check(self) -> None: ...
 
-class Model:
+class OptionArrays:
     def __init__(
-        self, language: int, data_type: int, normalize: int, epsilon: float, terms: NDArray[Any], /
+        self,
+        include_features: _Indices,
+        exclude_features: _Indices,
+        feature_penalties: _Floats | None,
+        inner_fold_of: _Codes | None,
+        strata: _Indices | None,
+        /,
+    ) -> None: ...
+
+class Models:
+    def __init__(
+        self, rows: NDArray[np.void], terms: NDArray[np.void], normalize: int, epsilon: float, /
     ) -> None: ...
     def scores(self, x: _Floats, names: Sequence[str] | None, /) -> _Floats: ...
+    def assess(
+        self,
+        x: _Floats,
+        labels: _Codes,
+        options: BeamOptions,
+        arrays: OptionArrays,
+        n_threads: int,
+        /,
+    ) -> _Outcome: ...
+    def importance(
+        self, x: _Floats, labels: _Codes, n_permutations: int, seed: int, n_threads: int, /
+    ) -> tuple[_Floats, BaseException | None]: ...
 
 def beam(
     x: _Floats,
-    labels: NDArray[np.int32],
+    labels: _Codes,
     names: Sequence[str] | None,
     options: BeamOptions,
+    arrays: OptionArrays,
     n_threads: int,
     on_progress: _Listener,
     /,
 ) -> _Outcome: ...
-def evaluate(
-    scores: _Floats, labels: NDArray[np.int32], threshold: float, /
-) -> dict[str, float]: ...
+def evaluate(scores: _Floats, calls: _Codes, labels: _Codes, /) -> dict[str, float]: ...
+def split_folds(labels: _Codes, strata: _Indices | None, n_folds: int, seed: int, /) -> _Codes: ...
+def family_bound(method: int, best_fit: float, n: int, alpha: float, /) -> float: ...

@@ -38,17 +38,31 @@ def assert_matches_plain_search(X, y, **settings):
     try:
         classifier.fit(X, y)
     except ValueError as error:
-        assume("No model of" not in str(error) and "can be tested" not in str(error))
+        assume(not any(text in str(error) for text in ("No model of", "be tested", "Raise k_stop")))
         raise
     selected = classifier.features_.query("selected")
+    assert not selected["column"].isin(classifier.exclude_features or ()).any()
+    selected = selected.iloc[
+        np.argsort(~selected["column"].isin(classifier.include_features or ()), kind="stable")
+    ]
+    penalties = [
+        (classifier.feature_penalties or {}).get(column, 0) for column in selected["column"]
+    ]
     values = plain.as_fractions(X) if classifier.normalize else X
     search = plain.Search(
-        values[:, selected["column"]], y, selected["sign"].tolist(), classifier.get_params()
+        values[:, selected["column"]],
+        y,
+        selected["sign"].tolist(),
+        penalties,
+        classifier.get_params(),
     )
     levels = search.run()
 
     assert classifier.levels_["n_scored"].tolist() == [len(level) for level in levels]
-    assert set(classifier.levels_["device"]) == {classifier.device}
+    assert set(classifier.levels_["device"]) == {
+        "cpu" if classifier.overfit_penalty else classifier.device
+    }
+    levels = levels if classifier.keep_trace else levels[-1:]
     best = sorted((model for level in levels for model in level), key=plain.Model.order)
     expected = set(best[: classifier.n_models_kept]) | {level[0] for level in levels}
     expected = sorted(expected, key=plain.Model.order)
@@ -90,6 +104,12 @@ def searches(draw):
         "max_nb_of_models": draw(st.sampled_from([0, 4, 12, 40])),
         "min_beam_width": draw(st.sampled_from([1, 3, 50])),
         "n_models_kept": draw(st.sampled_from([1, 7, 1000])),
+        "keep_trace": draw(st.sampled_from([True, True, True, False])),
+        "include_features": draw(st.sampled_from([None, None, None, [0], [2, 1]])),
+        "exclude_features": draw(st.sampled_from([None, None, [sizes[2] - 1] * (sizes[2] > 3)])),
+        "feature_penalties": {0: 0.31, 1: -1, 2: 0.07},
+        "user_penalties_weight": draw(st.sampled_from([0, 0, 0, 0.7])),
+        "overfit_penalty": draw(st.sampled_from([0, 0, 0, 0.37])),
     }
 
 
@@ -97,7 +117,9 @@ def searches(draw):
 @example(search=(("counts", 9, 9, 9, 0), {"language": "bin,ter,ratio", "max_nb_of_models": 12}))
 def test_search_equals_brute_force(search, device):
     table, settings = search
-    assert_matches_plain_search(*make_table(*table), **settings, device=device)
+    X, y = make_table(*table)
+    inner_folds = np.argsort(np.argsort(y, kind="stable")) % 2
+    assert_matches_plain_search(X, y, **settings, inner_folds=inner_folds, device=device)
 
 
 # Either side of a vector, a sorting block, a word of bits, the unrolled words and the short keys.

@@ -185,3 +185,56 @@ def test_levels_too_large_to_hold_or_to_finish_are_refused_at_once(cohort):
         wide.fit(cohort.X, cohort.y)
     with pytest.raises(ValueError, match="Level 30 would hold over"):
         wide.set_params(k_start=30, k_stop=30).fit(cohort.X, cohort.y)
+
+
+def test_a_single_feature_wins_if_size_costs_enough(cohort):
+    assert BeamClassifier(k_penalty=0.2).fit(cohort.X, cohort.y).best_model_.k == 1
+
+
+def test_the_first_level_is_capped_and_has_every_language_and_data_type(cohort):
+    settings = {"language": "ter,ratio", "data_type": "raw,prev,log", "max_nb_of_models": 28}
+    classifier = BeamClassifier(**settings, k_start=2, k_stop=2).fit(cohort.X, cohort.y)
+    assert classifier.levels_["n_scored"].tolist() == [3 * (28 + 4 * 4)]
+
+
+def test_listing_bin_beside_ter_scores_no_model_twice(cohort):
+    both, ter = (
+        BeamClassifier(language=name, k_stop=3, max_nb_of_models=0) for name in ("bin, ter", "ter")
+    )
+    assert found_by(both.fit(cohort.X, cohort.y)) == found_by(ter.fit(cohort.X, cohort.y))
+
+
+@pytest.mark.parametrize("criterion", [1, 0.05, 1.5])
+def test_a_narrow_criterion_starves_no_search(cohort, criterion):
+    classifier = BeamClassifier(best_models_criterion=criterion, max_features_per_class=4, k_stop=8)
+    assert classifier.fit(cohort.X, cohort.y).levels_["k"].max() == 8
+
+
+def test_wilcoxon_takes_its_sign_from_ranks_and_not_from_an_outlier():
+    y = np.arange(40) % 2
+    X = np.c_[np.r_[1000.0, y[1:]], np.arange(40) % 3]
+    assert BeamClassifier(normalize=None).fit(X, y).features_.loc["x0", "sign"] == 1
+
+
+def test_a_stricter_false_discovery_rate_never_keeps_more(cohort):
+    counts = [
+        BeamClassifier(feature_maximal_adj_pvalue=level, k_stop=1)
+        .fit(cohort.X, cohort.y)
+        .features_["selected"]
+        .sum()
+        for level in (1e-9, 1e-4, 0.001, 0.05, 0.5, 1)
+    ]
+    assert counts == sorted(counts)
+    assert counts[0] == 10 < counts[-1]
+
+
+def test_included_and_excluded_features_hold_for_every_model(cohort, fitted):
+    noise, best = fitted.features_.index[-1], fitted.features_.index[0]
+    classifier = BeamClassifier(include_features=[noise], exclude_features=[best], k_stop=4)
+    for model in classifier.fit(cohort.X, cohort.y).models_["model"]:
+        assert noise in model.coefficients
+        assert best not in model.coefficients
+    with pytest.raises(ValueError, match="column 'none', which does not vary"):
+        BeamClassifier(include_features=["none"]).fit(cohort.X.assign(none=0), cohort.y)
+    with pytest.raises(ValueError, match="both hold"):
+        classifier.set_params(exclude_features=[noise]).fit(cohort.X, cohort.y)

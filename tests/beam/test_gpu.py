@@ -34,7 +34,7 @@ def test_cuda_without_a_gpu_is_an_error(cohort):
 
 @without_gpu
 def test_auto_without_a_gpu_says_that_it_used_the_cpu(cohort):
-    with pytest.warns(UserWarning, match="ran on the CPU") as notes:
+    with pytest.warns(UserWarning, match="Running on the CPU") as notes:
         classifier = BeamClassifier(device="auto").fit(cohort.X, cohort.y)
     assert len(notes) == 1
     assert found_by(classifier) == found_by(BeamClassifier().fit(cohort.X, cohort.y))
@@ -52,6 +52,7 @@ def test_filtering_loses_no_survivor(wide_cohort, gpu, method, data_type, metric
         metric=metric,
         bias_penalty=0.5 * (metric == "npv"),
         best_models_criterion=0.5 if metric == "mcc" else 5,
+        threshold_ci_n_bootstrap=8 * (metric == "npv" and method == "ParallelForward"),
         k_stop=4,
         n_models_kept=100,
     )

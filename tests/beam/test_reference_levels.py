@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from beamcore import _core
 from beamcore.beam import options
 from support import gpu_name, reference_cases, run
 
@@ -26,7 +27,6 @@ def run_level(native_build, qin, case, n_kept=EVERY_MODEL, device="cpu"):
     parents = [sorted(map(names.index, parent)) for parent in case.get("parents", [])]
     (n_models, device_used, *pool), *lines = run_program(
         native_build,
-        "level",
         options.METHOD("method", case["method"]),
         options.LANGUAGE.several("language", general["language"]),
         options.DATA_TYPE.several("data_type", general["data_type"]),
@@ -84,8 +84,7 @@ def test_streaming_keeps_exactly_the_best(case, native_build, qin, device):
 
 
 @reference_cases("beam/fbm.json")
-def test_interval_bounds_match_gpredomics(case, native_build):
-    rows = [(options.INTERVAL("method", row[0]), *row[1:4]) for row in case["rows"]]
-    bounds = run_program(native_build, "bounds", len(rows), np.array(rows, dtype=object))
-    expected = [row[4] for row in case["rows"]]
-    np.testing.assert_allclose(np.ravel(bounds).astype(float), expected, rtol=1e-9, atol=1e-11)
+def test_interval_bounds_match_gpredomics(case):
+    for method, p, n, alpha, lower, _ in case["rows"]:
+        bound = _core.family_bound(options.INTERVAL("method", method), p, n, alpha)
+        assert bound == pytest.approx(lower, rel=1e-9, abs=1e-11)

@@ -1,11 +1,12 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn import metrics
 
-from beamcore import SignedModel
+from beamcore import BeamClassifier, SignedModel
 from support import reference_cases
 
 TABLE = pd.DataFrame(
@@ -47,6 +48,7 @@ def test_metrics_equal_scikit_learn(cohort):
             "f1_score": metrics.f1_score(y, called),
             "mcc": metrics.matthews_corrcoef(y, called),
             "g_mean": math.sqrt(sensitivity * specificity),
+            "rejection_rate": 0,
         }
     )
 
@@ -65,7 +67,7 @@ def test_positions_serve_for_an_array():
         ({"a": 0.5}, {}, "'a' must be a whole number"),
         ({"a": -1}, {"language": "bin"}, "ter language takes any"),
         ({"a": 1}, {"language": "ratio"}, "a feature of each sign"),
-        ({"a": 1}, {"data_type": "zscore"}, r"\(mean, sd\) of 'a'"),
+        ({"a": 1}, {"threshold_interval": (2, 1)}, "must be .lower, upper."),
     ],
 )
 def test_invalid_models_are_refused(coefficients, options, message):
@@ -73,25 +75,74 @@ def test_invalid_models_are_refused(coefficients, options, message):
         SignedModel(coefficients, **options)
 
 
+def test_a_hand_written_model_gets_its_threshold_and_moments_from_data(cohort):
+    model = SignedModel(cohort.planted, data_type="zscore")
+    with pytest.raises(ValueError, match=r"needs the \(mean, sd\)"):
+        model.decision_function(cohort.X)
+    model = model.with_threshold(cohort.X, cohort.y)
+    X = cohort.X[list(cohort.planted)]
+    scores = ((X - X.mean()) / X.std(ddof=0)) @ pd.Series(cohort.planted)
+    false_rates, true_rates, _ = metrics.roc_curve(cohort.y, scores)
+    found = model.evaluate(cohort.X, cohort.y)
+    np.testing.assert_allclose(model.decision_function(cohort.X), scores, atol=1e-12)
+    assert found["sensitivity"] + found["specificity"] - 1 == pytest.approx(
+        max(true_rates - false_rates)
+    )
+
+
+def test_scores_within_the_interval_are_rejected():
+    model = SignedModel({"b": 1}, threshold_interval=(0.1, 0.2), classes=("well", "ill"))
+    assert model.predict(TABLE).tolist() == [None, "well", None, "ill"]
+    assert str(model) == "ill if b > 0.2, well if < 0.1, else rejected"
+    found = model.evaluate(TABLE, ["ill", "well", "well", "ill"])
+    assert (found["auc"], found["accuracy"], found["rejection_rate"]) == (0.75, 1, 0.5)
+
+
+def assessed(given, qin, inner_folds):
+    """The row of a model of models.json, judged by that case's settings."""
+    settings = dict(given["general"])
+    model = SignedModel(
+        given["coef"],
+        language=given["language"].replace("pow2", "ter"),
+        data_type=given["data_type"],
+        epsilon=settings.pop("data_type_epsilon", 1e-5),
+    )
+    fold_of = {sample: fold for fold, samples in enumerate(inner_folds) for sample in samples}
+    classifier = BeamClassifier(
+        **{"k_penalty": 0, "metric": settings.pop("fit", "auc"), **settings},
+        feature_penalties=given.get("feature_penalty"),
+        overfit_penalty=given.get("overfit_penalty", 0),
+        inner_folds=qin[1].index.map(fold_of),
+    )
+    return classifier, classifier.assess([model], *qin).iloc[0]
+
+
 @reference_cases("beam/models.json")
-def test_scores_and_metrics_match_gpredomics(case, qin, qin_test):
-    train = qin[0]
+def test_fits_thresholds_and_metrics_match_gpredomics(case, qin, qin_test):
     # These two need Gpredomics's log, which has no floor at epsilon.
-    given = [one for one in case["cases"] if one["id"] not in ("m136", "m138")]
-    given = [one for one in given if "train" in one["expect"] and "threshold_interval" not in one]
-    assert len(given) > 120
-    for one in given:
-        threshold = one["expect"]["threshold"]
-        model = SignedModel(
-            one["coef"],
-            language=one["language"].replace("pow2", "ter"),
-            data_type=one["data_type"],
-            epsilon=one["general"].get("data_type_epsilon", 1e-5),
-            threshold=threshold - 1e-11 * abs(threshold),  # it is recorded to 13 digits
-            standardization={f: (train[f].mean(), train[f].std(ddof=0) or 1) for f in one["coef"]},
-        )
+    for given in (one for one in case["cases"] if one["id"] not in ("m136", "m138")):
+        classifier, row = assessed(given, qin, case["inner_folds"])
+        expect, model, fit = given["expect"], row["model"], row["fit"]
+        if "threshold_interval" in given:  # it drew other resamples, so its interval is taken
+            lower, upper = given["threshold_interval"]
+            model = replace(
+                model, threshold_interval=(lower - 1e-12 * abs(lower), upper + 1e-12 * abs(upper))
+            )
+            extra = model.evaluate(*qin)["rejection_rate"] - row["rejection_rate"]
+            fit -= classifier.threshold_ci_penalty * extra
+        assert fit == pytest.approx(expect["fit"], rel=1e-9, abs=1e-11), given["id"]
+        if "overfit_penalty" in given:
+            continue
+        assert model.threshold == pytest.approx(expect["threshold"], rel=1e-9, abs=1e-11), given[
+            "id"
+        ]
         for (X, y), part in ((qin, "train"), (qin_test, "test")):
-            expected = dict(one["expect"][part])
+            expected = {"rejection_rate": 0} | expect[part]
             scores = expected.pop("first_scores")
             assert model.decision_function(X)[:6] == pytest.approx(scores, rel=1e-9, abs=1e-11)
-            assert model.evaluate(X, y) == pytest.approx(expected, rel=1e-9), one["id"]
+            assert model.evaluate(X, y) == pytest.approx(expected, rel=1e-9), given["id"]
+
+
+def test_a_trace_below_epsilon_scores_like_absence():
+    scores = SignedModel({"a": 1}, data_type="log").decision_function(TABLE)
+    assert scores[0] == scores[1] == 0 < scores[2]

@@ -1,13 +1,11 @@
-// Runs one level of the core, or its interval bounds, which the C ABI does not offer on their own.
+// Runs one level of the core, which the C ABI does not offer on its own.
 // It reads numbers from stdin, in the order of the reads below, and prints a line per result.
 #include <iomanip>
 #include <iostream>
 #include <numeric>
-#include <string>
 
 #include "core/beam/gpu_scorer.hpp"
 #include "core/beam/options.hpp"
-#include "core/beam/statistics.hpp"
 #include "core/beam/survivors.hpp"
 
 namespace {
@@ -66,7 +64,8 @@ void run_level() {
   ListedSurvivors parents(read<int64_t>(), k - 1);
 
   const bc::Abundances x(bc::MatrixView({values.data(), n, p, p, 1, BC_FLOAT64}, "X"), BC_AS_GIVEN);
-  const bc::TrainingSet data(x, bc::Classes(labels.data(), n), terms, options);
+  const bc::Classes classes(labels.data(), n);
+  const bc::TrainingSet data(x, classes, terms, options);
   bc::Features pool(p);
   std::iota(pool.begin(), pool.end(), 0);
   const bool forward = options.method == BC_PARALLEL_FORWARD;
@@ -75,7 +74,7 @@ void run_level() {
                                   : bc::Level::exhaustive(k, pool, data.signs(), options);
 
   bc::Execution execution(options.execution);
-  bc::CpuScorer cpu(data, options, execution);
+  bc::CpuScorer cpu(data, classes, options, execution);
   bc::Leaders leaders(level, n_kept, {});
   const bc_device device = options.device == BC_CPU
                                ? cpu.score(level, leaders)
@@ -92,25 +91,12 @@ void run_level() {
   }
 }
 
-void run_bounds() {
-  for (auto count = read<int64_t>(); count > 0; --count) {
-    const auto method = read<bc_interval>();
-    const auto p = read<double>();
-    const auto n = read<int64_t>();
-    std::cout << bc::binomial_lower_bound(method, p, n, read<double>()) << '\n';
-  }
-}
-
 }  // namespace
 
 int main() {
   try {
     std::cout << std::setprecision(17);
-    if (read<std::string>() == "bounds") {
-      run_bounds();
-    } else {
-      run_level();
-    }
+    run_level();
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -6,7 +6,7 @@ import pytest
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import KFold
 
-from beamcore import BVE, BeamClassifier, load, save
+from beamcore import BVE, BeamClassifier, SignedModel, load, save
 from support import found_by
 
 
@@ -22,6 +22,14 @@ def path(tmp_path):
         {},
         {"language": "ratio", "data_type": ["zscore", "log"]},
         {"feature_selection_method": "bayesian_fisher"},
+        {
+            "data_type": "zscore",
+            "outer_folds": 3,
+            "importance": True,
+            "voting": {"specialized": True},
+            "threshold_ci_n_bootstrap": 20,
+            "n_models_kept": 20,
+        },
     ],
 )
 def test_a_classifier_comes_back_whole(cohort, path, settings, named):
@@ -34,6 +42,21 @@ def test_a_classifier_comes_back_whole(cohort, path, settings, named):
     assert loaded.features_.equals(saved.features_)
     assert np.array_equal(loaded.decision_function(X), saved.decision_function(X))
     assert np.array_equal(loaded.predict(X), saved.predict(X))
+    assert np.array_equal(loaded.predict_proba(X), saved.predict_proba(X))
+    assert len(loaded.family()) == len(saved.family())
+    if saved.voting:
+        assert loaded.folds_.equals(saved.folds_)
+        assert loaded.importance_.equals(saved.importance_)
+        assert np.array_equal(loaded.jury_.predict(X), saved.jury_.predict(X))
+
+
+def test_a_single_model_comes_back_whole(cohort, path):
+    found = BeamClassifier(data_type="zscore", k_stop=2).fit(cohort.X, cohort.y).best_model_
+    for model in (found, SignedModel({3: 2, 0: -1}, classes=("a", "b"))):
+        save(model, path)
+        assert load(path) == model
+        X = cohort.X.to_numpy()
+        assert np.array_equal(load(path).decision_function(X), model.decision_function(X))
 
 
 @pytest.mark.parametrize("n_targets", [None, 1, 2])

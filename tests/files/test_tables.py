@@ -22,6 +22,7 @@ SAVINGS = {
     "comments": "# made by a tool\n#" + CLEAN,
     "spaces": CLEAN.replace(",", " , "),
     "empty last column": CLEAN.replace("\n", ",\n"),
+    "trailing commas in rows": CLEAN.replace("3\n", "3,\n").replace("4\n", "4,,\n"),
     "empty first column": "".join(f",{line}\n" for line in CLEAN.splitlines()),
     "r": '"a" "b c" "d"\n"s1" 0.5 1e-05 3\n"s2" 0 2.25 -4\n"007" 1 0 0\n',
 }
@@ -53,12 +54,19 @@ def test_gzipped_with_features_in_rows(tmp_path):
         ("b c", "a", ":1: the column name 'a' is repeated"),
         (CLEAN, 'id,a\ns1,"1,234"\ns2,5\n', ":2: .* decimals or thousands"),
         (CLEAN, "", "no table found"),
+        (CLEAN, "s1" + ",0.1,0.3" * 5 + "\ns2" + ",0.2" * 10, ":1: this looks like data"),
     ],
 )
 def test_faults_are_refused_with_their_place(tmp_path, old, new, message):
     (tmp_path / "table.csv").write_text(CLEAN.replace(old, new))
     with pytest.raises(ValueError, match=message):
         read_table(tmp_path / "table.csv")
+
+
+def test_stacked_ranks_are_pointed_out(tmp_path):
+    (tmp_path / "table.tsv").write_text("id\ts1\nk__A\t100\nk__A|p__B\t100\n")
+    with pytest.warns(UserWarning, match="several taxonomic ranks"):
+        read_table(tmp_path / "table.tsv", features_in_rows=True)
 
 
 def test_other_encodings_are_refused_by_name(tmp_path):

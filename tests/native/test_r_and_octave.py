@@ -107,6 +107,10 @@ def test_errors_arrive_as_the_errors_of_the_language(language, call, message):
     assert message in evaluate(language, language.catch.format(call))
 
 
+def test_swapped_arguments_are_refused(language):
+    assert "X must" in evaluate(language, language.catch.format("bve_select(y, X, 3)"))
+
+
 def test_ctrl_c_stops_a_long_search(language):
     command = [*language.command, language.load.format("spectra.csv") + language.endless]
     with subprocess.Popen(

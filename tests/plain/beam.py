@@ -107,11 +107,12 @@ def lower_bound(method, p, n, alpha):
 
 
 class Search:
-    """X holds the selected columns in rank order, and y holds 0, 1 and 2."""
+    """X holds the selected columns in rank order, included ones first, and y holds 0, 1 and 2."""
 
-    def __init__(self, X, y, signs, settings):
+    def __init__(self, X, y, signs, penalties, settings):
         vars(self).update(settings)
-        self.y, self.signs = y, signs
+        self.y, self.signs, self.penalties = y, signs, penalties
+        self.forced = tuple(range(len(self.include_features or ())))
         self.languages = set(self.language.split(","))
         self.values = {
             data_type: [transformed(column, data_type, self.epsilon) for column in X.T]
@@ -120,9 +121,13 @@ class Search:
 
     def run(self):
         """Each level's models, best first."""
-        levels, sets = [], self.subsets(range(len(self.signs)), self.k_start)
-        for k in range(self.k_start, self.k_stop + 1):
+        first_k = max(self.k_start, len(self.forced))
+        levels, sets = [], self.subsets(range(len(self.signs)), first_k)
+        for k in range(first_k, self.k_stop + 1):
             models = [m for features in sets for m in self.models_of(features)]
+            if not models and k == len(self.forced):
+                sets = self.subsets(range(len(self.signs)), k + 1)
+                continue
             if not models:
                 break
             levels.append(sorted(models, key=Model.order))
@@ -148,6 +153,19 @@ class Search:
         scores = scores_of(columns, [self.signs[f] for f in features], language, self.epsilon)
         known = self.y != 2
         fit, *rest = judge(scores[known], self.y[known], self.metric, self.fr_penalty)
+        if self.overfit_penalty:
+            parts = [known & (self.inner_folds == fold) for fold in set(self.inner_folds)]
+            trained, validated = (
+                np.array(
+                    [
+                        judge(scores[rows], self.y[rows], self.metric, self.fr_penalty)[0]
+                        for rows in masks
+                    ]
+                )
+                for masks in ([known & ~part for part in parts], parts)
+            )
+            fit = np.mean(trained - self.overfit_penalty * abs(trained - validated))
+        fit -= self.user_penalties_weight * np.mean([max(self.penalties[f], 0) for f in features])
         fit -= len(features) * self.k_penalty
         fit -= self.bias_penalty * sum(1 - rate for rate in rest[-2:] if rate < 0.5)
         return Model(features, language, data_type, fit, *rest)
@@ -156,6 +174,7 @@ class Search:
         return [f for f in features if self.signs[f] == sign]
 
     def subsets(self, pool, k):
+        pool, k = [f for f in pool if f not in self.forced], k - len(self.forced)
         lists, cap = [pool], self.max_nb_of_models
         if cap and math.comb(len(pool), k) > cap:
             m = max(m for m in range(k, len(pool)) if math.comb(m, k) <= cap)
@@ -169,7 +188,11 @@ class Search:
             lists = [positive[:m]] if self.languages == {"bin"} else [both]
             if "bin" in self.languages and len(positive[:m]) > k:
                 lists.append(positive[:m])
-        return {s for features in lists for s in itertools.combinations(sorted(features), k)}
+        sets = {self.forced + s for s in itertools.combinations(sorted(lists[0]), k)}
+        for features in lists[1:]:  # bin's own list
+            if all(self.signs[f] > 0 for f in self.forced):
+                sets |= {self.forced + s for s in itertools.combinations(features, k)}
+        return sets
 
     def survivors(self, models):
         criterion = self.best_models_criterion

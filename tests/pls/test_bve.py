@@ -152,10 +152,10 @@ def test_reordered_or_absent_wavelengths_are_refused(spectra, method, as_numbers
         ({"n_steps": 2.9}, "n_steps must be a whole number, but is 2.9"),
         ({"n_steps": "3"}, "whole number"),
         ({"n_steps": 0}, "at least 1, or None"),
-        ({"n_steps": 2**32 + 1}, "too large"),
+        ({"n_steps": 2**32 + 1}, "out of range"),
         ({"solver": "simple"}, "Did you mean 'simpls'"),
-        ({"keep": ["1101"]}, "not a column of X"),
-        ({"keep": [1100]}, "positions from 0 to 70"),
+        ({"keep": ["1119"]}, "not a column of X. Did you mean '1120'"),
+        ({"keep": [1101]}, "positions from 0 to 70"),
         ({"column_groups": {"a": [0, 1], "b": [1]}}, "column 1 in both 'a' and 'b'"),
         ({"interval_size": 2, "interval_width": 5}, "only one of"),
         ({"cv": [([0, 1, 2], [2, 3])]}, "row 2 in both"),
@@ -185,9 +185,21 @@ def test_a_constant_target_is_refused(spectra):
         BVE().fit(spectra.X, np.full(45, 0.1))
 
 
-def test_targets_in_another_order_are_refused(spectra):
-    with pytest.raises(ValueError, match="different orders"):
-        BVE().fit(spectra.X, spectra.y[::-1])
+def test_errors_too_large_to_square_are_refused(spectra):
+    with pytest.raises(ValueError, match="overflows"):
+        BVE(scale_y=True).fit(spectra.X, spectra.y * np.where(np.arange(45) < 15, 1, 1e-158))
+
+
+def test_a_number_that_is_also_a_wavelength_is_refused(spectra):
+    with pytest.raises(ValueError, match="such as '50'"):
+        BVE(keep=[50]).fit(spectra.X.set_axis(range(40, 111), axis=1), spectra.y)
+
+
+def test_a_step_that_ties_with_the_full_set_wins(cpu_target):
+    for seed in range(20):
+        X = np.random.default_rng(seed).normal(size=(30, 3))[:, [0, 1, 2, 2]]
+        y = X.sum(axis=1) + np.cos(np.arange(30))
+        assert BVE(n_components=3, choose="best").fit(X, y).selected_indices_.tolist() == [0, 1, 3]
 
 
 @pytest.mark.filterwarnings("ignore:The groups parameter is ignored")

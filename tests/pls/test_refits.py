@@ -32,7 +32,7 @@ def assert_matches_refits(X, Y, **settings):
     n, p = X.shape
     folds = plain.contiguous_folds(n, selector.n_folds)
     if selector.cv is not None:
-        folds = list(selector.cv.split(X))
+        folds = selector.cv if isinstance(selector.cv, list) else list(selector.cv.split(X))
     pls = {name: given[name] for name in PLS}
     judge = functools.cache(
         lambda columns: plain.cross_validate(
@@ -113,6 +113,19 @@ def test_path_equals_refitting_every_candidate(problem):
 @pytest.mark.parametrize(("n", "p", "q"), [(15, 17, 1), (70, 7, 1), (14, 13, 2), (50, 6, 3)])
 def test_each_target_is_right_on_hard_data(kind, n, p, q, cpu_target):
     assert_matches_refits(*make_regression(kind, n, p, q, seed=n), n_components=4, n_steps=3)
+
+
+@pytest.mark.parametrize("scale_x", [False, True])
+@pytest.mark.parametrize("p", [8, 25])
+@pytest.mark.parametrize("spike", [1e6, 1e12, 1e30, "rounding"])
+def test_a_column_that_is_huge_only_where_it_is_held_out(spike, p, scale_x, cpu_target):
+    X, Y = make_regression("normal", 30, p, 1, seed=p)
+    if spike == "rounding":  # so that scaling makes the first fold's rows huge
+        X[10:, 5] = np.resize([0.3, 0.1 + 0.2], 20)
+    else:
+        X[3, 5] = spike
+    folds = [(np.arange(10, 30), np.arange(10)), (np.arange(12, 30), np.arange(12))]
+    assert_matches_refits(X, Y, n_components=3, n_steps=4, scale_x=scale_x, cv=folds)
 
 
 def test_leave_one_out_down_to_the_last_column():

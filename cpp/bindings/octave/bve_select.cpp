@@ -59,6 +59,7 @@ mxArray* select_columns(int n_inputs, const mxArray* inputs[]) {
   };
 #endif
   const bc_matrix x = matrix_of(inputs[0], "X");
+  if (x.cols == 1) throw std::invalid_argument("X must have several columns, and comes before Y.");
   bc_matrix y = matrix_of(inputs[1], "Y");
   if (y.rows == 1) std::swap(y.rows, y.cols);  // a row vector is one target too
 

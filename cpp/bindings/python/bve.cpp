@@ -35,7 +35,8 @@ py::dict dict_of(const bc_bve_path& path) {
   return py::dict(arg("n_features") = n_features, arg("n_components") = n_components,
                   arg("rmse") = rmse, arg("standard_error") = standard_error,
                   arg("fold_rmse") = fold_rmse, arg("removed") = removed,
-                  arg("restored") = restored, arg("best_step") = path.best_step);
+                  arg("restored") = restored, arg("best_step") = path.best_step,
+                  arg("full_set_is_best") = path.full_set_is_best != 0);
 }
 
 py::tuple bve(const py::array& x_array, const py::array& y_array, bc_bve_options options,
@@ -50,10 +51,7 @@ py::tuple bve(const py::array& x_array, const py::array& y_array, bc_bve_options
     options.folds = fold_views.data();
     options.n_folds = static_cast<int32_t>(fold_views.size());
   }
-  if (column_groups) {
-    require_size("column_groups", column_groups->size(), x.cols);
-    options.column_groups = column_groups->data();
-  }
+  options.column_groups = data_of("column_groups", column_groups, x.cols);
   options.keep = indices_of(keep);
   options.execution.n_threads = n_threads;
   Supervisor supervisor(options.execution, std::move(on_progress));

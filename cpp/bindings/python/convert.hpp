@@ -52,6 +52,14 @@ inline void require_size(const char* name, py::ssize_t size, int64_t expected) {
   }
 }
 
+// Null for None.
+template <class T>
+const T* data_of(const char* name, const std::optional<Array<T>>& array, int64_t size) {
+  if (!array) return nullptr;
+  require_size(name, array->size(), size);
+  return array->data();
+}
+
 // Runs a search without the GIL, while Ctrl-C and a progress callback can still stop it.
 class Supervisor {
  public:

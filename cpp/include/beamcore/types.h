@@ -30,6 +30,11 @@ typedef struct bc_matrix {
   bc_dtype dtype;
 } bc_matrix;
 
+typedef struct bc_indices {
+  const int64_t* data;
+  int64_t size;
+} bc_indices;
+
 /* A stage is a level of the beam search (its model size), or a step or round (from 1). */
 typedef struct bc_progress {
   int32_t stage;      /* 0 while the data are being prepared */
@@ -76,11 +81,6 @@ typedef struct bc_pls_options {
   int32_t center_y;
   int32_t scale_y;
 } bc_pls_options;
-
-typedef struct bc_indices {
-  const int64_t* data;
-  int64_t size;
-} bc_indices;
 
 /* No row is in both parts. Different folds may overlap or repeat. */
 typedef struct bc_fold {
@@ -132,6 +132,7 @@ typedef struct bc_bve_path {
   int64_t best_step;   /* the first with the lowest RMSE; -1 if no step was taken */
   bc_indices selected; /* ascending: the subset of best_step, or all columns */
   double selected_rmse;
+  int32_t full_set_is_best; /* better than every step, and not merely tied */
 } bc_bve_path;
 
 /* ---- VIP elimination ---- */
@@ -182,7 +183,7 @@ typedef struct bc_term {
   int64_t column;
   int32_t coefficient;
   double center; /* center and scale are read for BC_ZSCORE only */
-  double scale;
+  double scale;  /* 0: not known yet, see bc_models_assess */
 } bc_term;
 
 /* Terms are summed in the order given. */
@@ -195,7 +196,7 @@ typedef struct bc_signed_model {
   const bc_term* terms;
 } bc_signed_model;
 
-/* A sample is called a case if its score is at least the threshold. */
+/* All but the AUC and the rejection rate leave out rejected samples. */
 typedef struct bc_metrics {
   double auc;
   double accuracy;
@@ -206,6 +207,7 @@ typedef struct bc_metrics {
   double f1_score;
   double mcc;
   double g_mean;
+  double rejection_rate;
 } bc_metrics;
 
 /* ---- Beam search ---- */
@@ -253,6 +255,17 @@ typedef struct bc_beam_options {
   double k_penalty;
   double fr_penalty;
   double bias_penalty;
+  double user_penalties_weight;
+  const double* feature_penalties; /* one per column, or NULL. Only those above 0 count */
+  double overfit_penalty;
+  int32_t inner_folds;
+  const int32_t* inner_fold_of; /* each row's inner fold, from 0. NULL: bc_split_folds draws them */
+  const int64_t* strata;        /* for that draw; may be NULL */
+  int32_t threshold_ci_n_bootstrap; /* 0: no interval */
+  double threshold_ci_alpha;
+  double threshold_ci_frac_bootstrap;
+  double threshold_ci_penalty;
+  uint64_t seed;
 
   int32_t k_start;
   int32_t k_stop;
@@ -261,6 +274,9 @@ typedef struct bc_beam_options {
   int64_t max_nb_of_models; /* 0: no cap */
   int64_t min_beam_width;
   int64_t n_models_kept;
+  int32_t keep_trace; /* 0: return models of the last level only */
+  bc_indices include_features;
+  bc_indices exclude_features;
 
   bc_test feature_selection_method;
   double feature_minimal_prevalence_pct;
@@ -287,9 +303,12 @@ typedef struct bc_found_model {
   bc_signed_model model;
   double fit;
   double threshold;
+  double threshold_lower; /* a score within these two is rejected; NaN if there is no interval */
+  double threshold_upper;
   double auc;
-  double sensitivity;
+  double sensitivity; /* these two leave out rejected samples */
   double specificity;
+  double rejection_rate;
 } bc_found_model;
 
 typedef struct bc_level {

@@ -1,10 +1,21 @@
+#include <algorithm>
 #include <utility>
 
 #include "beamcore.h"
 #include "c_api/guard.hpp"
 #include "core/beam/options.hpp"
-#include "core/beam/signed_model.hpp"
+#include "core/beam/splits.hpp"
+#include "core/beam/statistics.hpp"
 #include "core/beam_search.hpp"
+
+namespace {
+
+bc::ModelList list_of(const bc_signed_model* models, int64_t count) {
+  bc::require_between("n_models", count, 1, bc::kMaxModelsKept);
+  return {&bc::require(models, "models"), models + count};
+}
+
+}  // namespace
 
 struct bc_beam_result {
   explicit bc_beam_result(bc::BeamOutcome found)
@@ -14,8 +25,8 @@ struct bc_beam_result {
                 outcome.preselection.too_few_passed ? 1 : 0,
                 static_cast<int64_t>(outcome.levels.size()),
                 outcome.levels.data(),
-                static_cast<int64_t>(outcome.models.size()),
-                outcome.models.data(),
+                static_cast<int64_t>(outcome.found.models.size()),
+                outcome.found.models.data(),
                 outcome.gpu_failure.c_str()} {}
   bc::BeamOutcome outcome;
   bc_beam_summary summary;
@@ -41,21 +52,59 @@ const bc_beam_summary* bc_beam_result_summary(const bc_beam_result* result) {
 
 void bc_beam_result_free(bc_beam_result* result) { delete result; }
 
-bc_status bc_model_check(const bc_signed_model* model) {
-  return bc::guarded([&] { bc::check_model(bc::require(model, "model")); });
+bc_status bc_split_folds(const bc_label* labels, const int64_t* strata, int64_t n, int32_t n_folds,
+                         uint64_t seed, int32_t* fold_of) {
+  return bc::guarded([&] {
+    const auto folds =
+        bc::split_folds({&bc::require(labels, "labels"), n}, strata, n_folds, seed, "n_folds");
+    std::copy(folds.begin(), folds.end(), &bc::require(fold_of, "fold_of"));
+  });
 }
 
-bc_status bc_model_scores(const bc_signed_model* model, const bc_matrix* x,
+bc_status bc_family_bound(bc_interval method, double best_fit, int64_t n, double alpha,
+                          double* bound) {
+  return bc::guarded(
+      [&] { bc::require(bound, "bound") = bc::binomial_lower_bound(method, best_fit, n, alpha); });
+}
+
+bc_status bc_model_check(const bc_signed_model* model) {
+  return bc::guarded([&] { bc::check_model(bc::require(model, "model"), true); });
+}
+
+bc_status bc_models_score(const bc_signed_model* models, int64_t n_models, const bc_matrix* x,
                           const char* const* feature_names, double* scores) {
   return bc::guarded([&] {
-    bc::model_scores(bc::require(model, "model"), bc::view(x, "X", feature_names),
+    bc::score_models(list_of(models, n_models), bc::view(x, "X", feature_names),
                      &bc::require(scores, "scores"));
   });
 }
 
-bc_status bc_evaluate(const double* scores, const bc_label* labels, int64_t n, double threshold,
-                      bc_metrics* out) {
+bc_status bc_models_assess(const bc_signed_model* models, int64_t n_models, const bc_matrix* x,
+                           const bc_label* labels, const bc_beam_options* options,
+                           bc_beam_result** out) {
+  return bc::run_search(out, [&] {
+    bc::BeamOutcome outcome{};
+    outcome.found =
+        bc::assess_models(list_of(models, n_models), bc::view(x, "X"),
+                          &bc::require(labels, "labels"), bc::require(options, "options"));
+    return outcome;
+  });
+}
+
+bc_status bc_models_importance(const bc_signed_model* models, int64_t n_models, const bc_matrix* x,
+                               const bc_label* labels, int32_t n_permutations, uint64_t seed,
+                               const bc_execution* execution, double* importance) {
   return bc::guarded([&] {
-    bc::require(out, "out") = bc::evaluate(scores, &bc::require(labels, "labels"), n, threshold);
+    bc::permutation_importance(
+        list_of(models, n_models), bc::view(x, "X"), &bc::require(labels, "labels"), n_permutations,
+        seed, bc::require(execution, "execution"), &bc::require(importance, "importance"));
+  });
+}
+
+bc_status bc_evaluate(const double* scores, const bc_label* calls, const bc_label* labels,
+                      int64_t n, bc_metrics* out) {
+  return bc::guarded([&] {
+    bc::require(out, "out") =
+        bc::evaluate(scores, &bc::require(calls, "calls"), &bc::require(labels, "labels"), n);
   });
 }

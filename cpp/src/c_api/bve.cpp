@@ -32,7 +32,8 @@ struct bc_bve_result {
             steps.data(),
             outcome.best_step,
             bc::view_of(outcome.selected),
-            outcome.best_step < 0 ? outcome.baseline.rmse : steps[outcome.best_step].rmse};
+            outcome.best_step < 0 ? outcome.baseline.rmse : steps[outcome.best_step].rmse,
+            outcome.full_set_is_best ? 1 : 0};
   }
   bc::BveOutcome outcome;
   std::vector<bc_bve_step> steps;

@@ -68,35 +68,40 @@ class Shortlist {
   std::vector<Entry> entries_;  // best first
 };
 
-std::vector<bc_term> selected_terms(const Preselection& preselection) {
-  std::vector<bc_term> terms;
-  for (const bc_feature_test& test : preselection.tested) {
-    if (test.selected != 0) terms.push_back({test.column, test.sign, 0, 1});
-  }
-  return terms;
-}
-
 Level first_level(const TrainingSet& data, const bc_beam_options& options) {
   Features all(data.n_features());
   std::iota(all.begin(), all.end(), 0);
-  Level level = Level::exhaustive(options.k_start, all, data.signs(), options);
+  const auto n_forced = static_cast<int32_t>(options.include_features.size);
+  if (n_forced > options.k_stop) {
+    refuse("include_features holds ", n_forced, " features, but k_stop is ", options.k_stop,
+           ". Raise k_stop.");
+  }
+  const int32_t k = std::max(options.k_start, n_forced);
+  Level level = Level::exhaustive(k, all, data.signs(), options);
+  // Included features of one sign make no ratio on their own.
+  if (level.n_models() == 0 && k == n_forced && k < options.k_stop)
+    level = Level::exhaustive(k + 1, all, data.signs(), options);
   if (level.n_models() == 0) {
     const int32_t n_positive = count_positive(all.data(), data.n_features(), data.signs().data());
-    refuse("No model of k_start=", options.k_start, " features can be made of the ", n_positive,
-           " positive and ", data.n_features() - n_positive, " negative selected features. bin ",
-           "takes positive ones only, and ratio needs both signs. Try k_start 1 and language ter.");
+    refuse("No model of k_start=", k, " features can be made of the ", n_positive, " positive and ",
+           data.n_features() - n_positive, " negative selected features",
+           n_forced > 0 ? " with all of include_features" : "",
+           ". bin takes positive ones only, and ratio needs both signs. Try k_start 1 and language "
+           "ter.");
   }
   return level;
 }
 
 void search_levels(const TrainingSet& data, const bc_beam_options& options, Scorer& scorer,
                    Execution& execution, std::vector<bc_level>& levels, Shortlist& shortlist) {
-  execution.start_stage(options.k_start);
-  for (Level level = first_level(data, options); level.n_models() > 0;) {
+  Level level = first_level(data, options);
+  execution.start_stage(level.k());
+  while (level.n_models() > 0) {
     const int32_t k = level.k();
     Leaders leaders = leaders_for(level, data, options);
     const bc_device device = scorer.score(level, leaders);
     std::vector<Scored> kept = leaders.take();
+    if (options.keep_trace == 0) shortlist = Shortlist(options.n_models_kept);
     const double best_fit = shortlist.add(level, kept);
     levels.push_back({k, device, level.n_models(), best_fit});
     execution.finish_stage();
@@ -111,7 +116,7 @@ void search_levels(const TrainingSet& data, const bc_beam_options& options, Scor
 }
 
 void describe_models(const std::vector<Model>& models, const TrainingSet& data,
-                     const bc_beam_options& options, CpuScorer& scorer, BeamOutcome& outcome) {
+                     const bc_beam_options& options, CpuScorer& scorer, AssessedModels& outcome) {
   outcome.models = scorer.assess(models);
   for (const Model& model : models) {
     for (const int32_t feature : model.features) outcome.terms.push_back(data.term(feature));
@@ -131,10 +136,7 @@ BeamOutcome beam_search(const MatrixView& x, const bc_label* labels,
                         const bc_beam_options& options) {
   check_beam_options(options);
   const Classes classes(labels, x.rows());
-  if (classes.controls.empty() || classes.cases.empty()) {
-    refuse("The search needs both classes, but the labels hold ", classes.controls.size(),
-           " controls and ", classes.cases.size(), " cases.");
-  }
+  classes.require_both();
   if (options.device == BC_CUDA) gpu::device_name();  // fails before any work is done
 
   Execution execution(options.execution);
@@ -142,8 +144,8 @@ BeamOutcome beam_search(const MatrixView& x, const bc_label* labels,
   const Abundances abundances(x, options.normalize);
   BeamOutcome outcome{};
   outcome.preselection = preselect(abundances, classes, options, execution);
-  const TrainingSet data(abundances, classes, selected_terms(outcome.preselection), options);
-  CpuScorer cpu(data, options, execution);
+  const TrainingSet data(abundances, classes, outcome.preselection.selected, options);
+  CpuScorer cpu(data, classes, options, execution);
   std::optional<GpuScorer> gpu;
   Scorer* scorer = &cpu;
   if (options.device != BC_CPU) scorer = &gpu.emplace(data, options, cpu, execution);
@@ -157,7 +159,7 @@ BeamOutcome beam_search(const MatrixView& x, const bc_label* labels,
   }
   if (gpu) outcome.gpu_failure = gpu->failure();
   execution.stop_reporting();
-  describe_models(shortlist.take(), data, options, cpu, outcome);
+  describe_models(shortlist.take(), data, options, cpu, outcome.found);
   return outcome;
 }
 

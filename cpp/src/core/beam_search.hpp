@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "beamcore/types.h"
+#include "core/beam/given_models.hpp"
 #include "core/beam/preselection.hpp"
 #include "core/common/matrix_view.hpp"
 
@@ -13,9 +14,7 @@ namespace bc {
 struct BeamOutcome {
   Preselection preselection;
   std::vector<bc_level> levels;
-  std::vector<bc_found_model>
-      models;  // their terms point into `terms`, so move this, never copy it
-  std::vector<bc_term> terms;
+  AssessedModels found;
   std::string gpu_failure;
   bool cancelled;
 };

@@ -135,6 +135,10 @@ class Search {
     return best;
   }
 
+  [[nodiscard]] bool is_better(const BveStep& a, const BveStep& b) const {
+    return !scorer_.is_tied(b.rmse / unit_, a.rmse / unit_);
+  }
+
  private:
   [[nodiscard]] bool can_spare(const Subset& subset, int64_t group) const {
     return count_of(subset.columns) - count_of(groups_[group]) >= min_features_;
@@ -309,6 +313,8 @@ BveOutcome eliminate(const MatrixView& x, const MatrixView& y, const bc_bve_opti
     outcome.cancelled = true;
   }
   outcome.best_step = search.best_of(outcome.steps);
+  outcome.full_set_is_best =
+      outcome.steps.empty() || search.is_better(outcome.baseline, outcome.steps[outcome.best_step]);
   outcome.selected = columns_after(outcome.steps, outcome.best_step, x.cols());
   return outcome;
 }

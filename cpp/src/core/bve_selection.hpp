@@ -23,6 +23,7 @@ struct BveOutcome {
   BveStep baseline;
   std::vector<BveStep> steps;
   int64_t best_step;
+  bool full_set_is_best;
   Indices selected;
   bool cancelled;
 };

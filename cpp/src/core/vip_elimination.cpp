@@ -7,7 +7,7 @@
 
 #include "core/bve/pls.hpp"
 #include "core/common/error.hpp"
-#include "core/vip/r_random.hpp"
+#include "core/common/random.hpp"
 
 namespace bc {
 namespace {
@@ -31,7 +31,7 @@ Matrix membership_of(const std::vector<Indices>& classes, Index n) {
 }
 
 Indices draw_calibration_rows(const std::vector<Indices>& strata, const bc_vip_options& options) {
-  RRandom random(options.seed);
+  Random random = Random::like_r(options.seed);
   Indices rows;
   for (const Indices& stratum : strata) {
     const auto count = static_cast<Index>(static_cast<double>(stratum.size()) * options.ratio);

@@ -34,7 +34,8 @@ struct RankingRequest {
 };
 
 // Feature f is values[f * stride ...], already multiplied by its sign: the controls, the cases,
-// the value of an absent feature, then zeros. `stride` is a multiple of kColumnPadding.
+// the value of an absent feature, then any finite numbers. `stride` is a multiple of
+// kColumnPadding.
 constexpr int64_t kColumnPadding = 16;
 struct ContinuousColumns {
   const double* values;
@@ -57,6 +58,25 @@ struct PresenceColumns {
   int32_t n_ratio_places;
 };
 
+// One model's labelled samples from the lowest score up. Samples below n_controls are controls.
+struct SortedScores {
+  int64_t n;
+  int32_t n_controls;
+  const int32_t* samples;
+  const double* scores;  // of each, or of the lowest that it is tied with
+  int64_t n_groups;      // of tied scores
+  const int32_t* group_ends;
+};
+
+// Resample r draws sample i weights[(r / B * n + i) * B + r % B] times, where B is kResampleBlock.
+// The last block is filled with zeros. `objective` has the class sizes of a resample.
+constexpr int64_t kResampleBlock = 8;
+struct Resamples {
+  Objective objective;
+  int64_t count;
+  const double* weights;
+};
+
 // One fold of a PLS problem, in a basis of `rank` vectors that makes its Gram matrix tridiagonal.
 // That matrix is X'X in the primal form and XX' in the dual one. Matrices are column-major.
 struct PlsBasis {
@@ -72,9 +92,9 @@ struct PlsBasis {
   const double* test_columns;    // n_test by any; dual only
   const double* test_targets;    // n_test by n_targets
   const double* target_weights;  // n_targets: what each one's squared error is multiplied by
-  double norm;                   // of the Gram matrix
-  double start_norm;
-  double negligible;  // residuals with this squared norm or less give no more components
+  double start_size;             // the norm of `start`, over that of the Gram matrix
+  double rounding_unit;          // the error of a product with that matrix, as held-out rows see it
+  double negligible;             // residuals with this squared norm or less give no more components
 };
 
 // Candidate c is the fit without any of `gone` or of columns[starts[c] ... starts[c + 1]).
@@ -111,6 +131,9 @@ struct Kernels {
 
   // The same for prevalence scores, by counting bits.
   void (*rank_prevalence)(const RankingRequest&, const PresenceColumns&, Scratch, Ranking* out);
+
+  // Each resample's best threshold. `out` has room for whole blocks.
+  void (*resample_thresholds)(const SortedScores&, const Resamples&, double* out);
 
   void (*score_removals)(const RemovalRequest&, const PlsBasis&, Scratch, RemovalScore* out);
 };

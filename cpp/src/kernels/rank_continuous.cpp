@@ -284,7 +284,7 @@ class LaneRanker {
     const int64_t below = ranking.true_negatives + ranking.false_negatives;
     double score = Keys::decode(keys_[smaller(below, n_ - 1)])[lane];
     if (__builtin_fabs(score) == Keys::kSmallest) score = 0;
-    return below < n_ ? score : score + larger(1.0, __builtin_fabs(score) * kTieTolerance);
+    return below < n_ ? score : above_highest(score);
   }
 
   const RankingRequest& request_;

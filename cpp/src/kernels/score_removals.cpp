@@ -262,7 +262,7 @@ class RemovalSolver {
     start_residuals();
     Doubles rounding{};
     // X'Y is known only to eps times its norm before any removal, as if the solution were this big.
-    Doubles solution_size = Doubles{} + basis_.start_norm / basis_.norm;
+    Doubles solution_size = Doubles{} + basis_.start_size;
     auto going = Doubles{} == 0;
     for (int64_t a = 0; a < n_components_; ++a) {
       Doubles* e = directions_ + a * n_;
@@ -302,7 +302,7 @@ class RemovalSolver {
       const Doubles error = magnification * square_root(ee * inverse_norm) *
                             (dual ? square_root(left) : solution_size);
       rounding += (dual ? going : was_going) ? error : Doubles{};
-      rounding_[a] = rounding * (basis_.norm * 0x1p-52);
+      rounding_[a] = rounding * basis_.rounding_unit;
     }
   }
 

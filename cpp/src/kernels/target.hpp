@@ -11,6 +11,7 @@ void rank_continuous(const RankingRequest& request, const ContinuousColumns& col
                      Scratch scratch, Ranking* out, double* thresholds);
 void rank_prevalence(const RankingRequest& request, const PresenceColumns& columns, Scratch scratch,
                      Ranking* out);
+void resample_thresholds(const SortedScores& sorted, const Resamples& resamples, double* out);
 void score_removals(const RemovalRequest& request, const PlsBasis& basis, Scratch scratch,
                     RemovalScore* out);
 
@@ -52,6 +53,12 @@ template <class To, class From>
 BC_INLINE To same_bits(From from) {
   static_assert(sizeof(To) == sizeof(From));
   return load<To>(&from);
+}
+
+// A threshold that calls nobody a case.
+template <class Real>
+BC_INLINE Real above_highest(Real score) {
+  return score + larger(Real{} + 1, larger(score, -score) * kTieTolerance);
 }
 
 // Cuts scratch memory into aligned arrays. `lay_out(arena)` runs twice: to measure, then to place.

@@ -4,7 +4,8 @@ import functools
 import math
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,15 +15,23 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from beamcore import _core
-from beamcore.beam import labels
+from beamcore.beam import labels, outer_folds
+from beamcore.beam.calibration import Calibration
 from beamcore.beam.config import read_config
+from beamcore.beam.config_schema import CrossValidation, Importance, Voting
 from beamcore.beam.findings import Findings
+from beamcore.beam.importance import importance_table
+from beamcore.beam.jury import Jury
+from beamcore.beam.jury_selection import form_jury
+from beamcore.beam.model_set import ModelSet, model_table
 from beamcore.beam.options import beam_options
-from beamcore.beam.signed_model import SignedModel, TrainingColumns
+from beamcore.beam.problem import Problem
+from beamcore.beam.signed_model import SignedModel
 from beamcore.common.estimator import SearchEstimator
-from beamcore.common.runtime import ProgressCallback, listener, thread_count
-from beamcore.common.samples import Floats, as_samples, default_names, require_same_rows
+from beamcore.common.runtime import ProgressCallback
+from beamcore.common.samples import Floats, Samples, as_new_samples
+
+_FOLD_SETTINGS = ("fit_on_valid", "cv_best_models_ci_alpha", "cv_fbm_ci_method")
 
 
 class BeamClassifier(ClassifierMixin, SearchEstimator):
@@ -75,10 +84,40 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
         The cut for "bayesian_fisher".
     max_features_per_class : int or None, default=None
         The most features of each sign. 0 or None is all.
+    feature_penalties : dict, default=None
+    user_penalties_weight : float, default=0
+        The weight times the mean penalty of a model's features is taken off its fit.
+    overfit_penalty : float, default=0
+        Above 0, the metric is the mean over the inner folds of T - overfit_penalty * abs(T - V),
+        where T is its value on the training part and V on the validation part.
+    inner_folds : int or array of shape (n_samples,), default=5
+        How many folds to draw, or each sample's fold.
+    threshold_ci_n_bootstrap : int, default=0
+        Resamples for an interval around the threshold. A score inside it is rejected.
+    threshold_ci_alpha, threshold_ci_frac_bootstrap : float, default=0.05, 1
+        The interval's alpha, and the share of each class in a resample.
+    threshold_ci_penalty : float, default=0.5
+        Times the share of rejected samples, taken off the fit.
+    include_features, exclude_features : list of names or positions, default=None
+        Features that must be in every model, or in none. Included ones count towards k.
+    keep_trace : bool, default=True
+        False returns models of the last level only.
+    outer_folds : int, default=None
+        Search each training part of this many folds, and pool their Families of Best Models.
+    fit_on_valid : bool, default=False
+        Rank a fold's models on its validation part.
+    cv_best_models_ci_alpha, cv_fbm_ci_method : default=0.05, "wilson"
+        Define the family of each fold, and the family that importance is measured on.
+    voting, importance : bool or dict, default=False
+        Form a jury, or measure permutation importance. A dict holds keys of the param.yaml
+        section of that name.
+    seed : int, default=0
+        Seeds folds, resamples and permutations. A plain search draws nothing.
     case_class : label, default=None
         The class that a high score stands for. None is the later of the two in sorted order.
     unknown_class : label, default=None
-        Samples with this label count only towards the means and deviations of ``zscore``.
+        Samples with this label count only towards ``zscore`` and the rejection rate. It is also
+        what a rejected sample is called.
     device : {"cpu", "cuda", "auto"}, default="cpu"
         Where large levels are scored. The result does not depend on it. If there is no GPU, or it
         lacks memory, "cuda" raises DeviceError and "auto" uses the CPU with a warning.
@@ -99,6 +138,11 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
         ``k``, ``n_scored``, ``best_fit`` and ``device`` of each level.
     features_ : DataFrame
         Each tested feature's sign, statistic, p, q and whether it was selected, in rank order.
+    jury_ : Jury or None
+    importance_ : DataFrame or None
+        Each feature's fall in AUC when shuffled, its dispersion, and its share of the models.
+    folds_ : DataFrame or None
+        The size and mean metrics of each outer fold's family.
     too_few_features_passed_ : bool
         Whether the most significant features were searched because fewer than 10 passed.
     classes_ : ndarray of shape (2,)
@@ -140,6 +184,24 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
         feature_maximal_adj_pvalue: float = 0.5,
         feature_minimal_log_abs_bayes_factor: float = 2.0,
         max_features_per_class: int | None = None,
+        user_penalties_weight: float = 0.0,
+        feature_penalties: Mapping[Any, float] | None = None,
+        overfit_penalty: float = 0.0,
+        inner_folds: int | Sequence[Any] = 5,
+        threshold_ci_n_bootstrap: int = 0,
+        threshold_ci_alpha: float = 0.05,
+        threshold_ci_frac_bootstrap: float = 1.0,
+        threshold_ci_penalty: float = 0.5,
+        include_features: Sequence[str | int] | None = None,
+        exclude_features: Sequence[str | int] | None = None,
+        keep_trace: bool = True,
+        outer_folds: int | None = None,
+        fit_on_valid: bool = False,
+        cv_best_models_ci_alpha: float = 0.05,
+        cv_fbm_ci_method: str = "wilson",
+        voting: bool | dict[str, Any] = False,
+        importance: bool | dict[str, Any] = False,
+        seed: int = 0,
         case_class: Any = None,
         unknown_class: Any = None,
         device: str = "cpu",
@@ -168,6 +230,24 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
         self.feature_maximal_adj_pvalue = feature_maximal_adj_pvalue
         self.feature_minimal_log_abs_bayes_factor = feature_minimal_log_abs_bayes_factor
         self.max_features_per_class = max_features_per_class
+        self.user_penalties_weight = user_penalties_weight
+        self.feature_penalties = feature_penalties
+        self.overfit_penalty = overfit_penalty
+        self.inner_folds = inner_folds
+        self.threshold_ci_n_bootstrap = threshold_ci_n_bootstrap
+        self.threshold_ci_alpha = threshold_ci_alpha
+        self.threshold_ci_frac_bootstrap = threshold_ci_frac_bootstrap
+        self.threshold_ci_penalty = threshold_ci_penalty
+        self.include_features = include_features
+        self.exclude_features = exclude_features
+        self.keep_trace = keep_trace
+        self.outer_folds = outer_folds
+        self.fit_on_valid = fit_on_valid
+        self.cv_best_models_ci_alpha = cv_best_models_ci_alpha
+        self.cv_fbm_ci_method = cv_fbm_ci_method
+        self.voting = voting
+        self.importance = importance
+        self.seed = seed
         self.case_class = case_class
         self.unknown_class = unknown_class
         self.device = device
@@ -177,40 +257,56 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
     @classmethod
     def from_config(cls, path: str | os.PathLike[str]) -> Self:
         """A classifier with the settings of a Gpredomics param.yaml. No data file is opened."""
-        return cls(**read_config(path).estimator_parameters())
+        config = read_config(path)
+        if (
+            config.settings.data.feature_annotations
+            and config.settings.general.user_penalties_weight
+        ):
+            warnings.warn(
+                "data.feature_annotations is not opened here: set feature_penalties.", stacklevel=2
+            )
+        return cls(**config.estimator_parameters())
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Search X, samples by features, for models of the two classes in y."""
+    def fit(self, X: Any, y: Any, strata: Any = None) -> Self:
+        """Search X, samples by features, for models of the two classes in y.
+
+        Folds are balanced within each class, and within each value of `strata`.
+        """
         self._forget_fit()
-        options = beam_options(vars(self))
-        samples = as_samples(X)
-        self._require_target(y)
-        given = labels.as_labels(y)
-        require_same_rows(samples, y if isinstance(y, pd.Series) else given)
-        classes = labels.find_classes(given, self.unknown_class)
-        roles = labels.control_and_case(classes, self.case_class)
-        found, interruption = _core.beam(
-            samples.values,
-            labels.encode(given, roles, self.unknown_class),
-            samples.columns,
-            options,
-            thread_count(self.n_threads),
-            listener(self.on_progress),
-        )
-        gpu_failure = found.pop("gpu_failure")
-        names = samples.columns or default_names(samples.n_features)
+        beam_options(vars(self))
+        CrossValidation.of_parameter("", {name: vars(self)[name] for name in _FOLD_SETTINGS})
+        voting = Voting.of_parameter("voting", self.voting)
+        importance = Importance.of_parameter("importance", self.importance)
+        problem = self._problem(X, y, strata)
+
+        folds: list[outer_folds.FoldResult] = []
+        if self.outer_folds is None:
+            search = problem.search()
+            interruption = search.interruption
+        else:
+            folds, interruption = outer_folds.search_folds(problem)
+            search = outer_folds.pooled(problem, folds)
         findings = Findings(
-            **found,
-            columns=TrainingColumns(names, were_named=samples.columns is not None),
-            classes=roles,
-            epsilon=options.epsilon,
-            normalize="total" if options.normalize else None,
+            search.models,
+            search.levels,
+            search.tested,
+            search.too_few_passed,
+            problem.n_labelled,
+            _calibrator(search.models, problem),
+            outer_folds.fold_table(folds) if folds else None,
         )
-        self._adopt(findings, classes)
-        if gpu_failure:
-            warnings.warn(f"The search ran on the CPU. {gpu_failure}", stacklevel=2)
+        self._adopt(findings)
         if interruption is not None:
             raise interruption
+
+        if importance:
+            family = search.models.family(
+                problem.n_labelled, self.cv_best_models_ci_alpha, self.cv_fbm_ci_method
+            )
+            families = [(fold.family, fold.judged_on) for fold in folds] or [(family, problem)]
+            findings.importance = importance_table(families, importance)
+        if voting:
+            findings.jury = form_jury(search.models, problem, voting)
         return self
 
     def decision_function(self, X: Any) -> Floats:
@@ -218,47 +314,121 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
 
         Columns are taken by name where both tables have names.
         """
-        check_is_fitted(self)
-        samples = as_samples(X.to_frame().T if isinstance(X, pd.Series) else X)
-        if samples.columns is None or self._given_names() is None:
-            self._require_training_width(samples)
-        scores = self.best_model_.decision_function(samples)
-        threshold = float(self._findings.models["threshold"][0])
-        # A score equal to the threshold is a case, and a margin of 0 is classes_[0].
-        if self.case_class_ == self.classes_[1]:
-            return scores - math.nextafter(threshold, -math.inf)
-        return threshold - scores
+        samples = self._as_trained(X)
+        return _margins(self._findings.models, self.best_model_.decision_function(samples))
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The class that the best model gives each sample."""
-        is_second = self.decision_function(X) > 0
-        return self.classes_[is_second.astype(np.intp)]
+        """The class that the best model gives each sample, or ``unknown_class`` if none."""
+        samples = self._as_trained(X)
+        return self.best_model_.predict(samples)
+
+    def predict_proba(self, X: Any) -> Floats:
+        """The probability of each of ``classes_``, were both equally common.
+
+        It is a logistic curve of the margin that crosses one half at the threshold, fitted to the
+        training samples. Those chose the model too, so it is somewhat too confident.
+        """
+        margins = self.decision_function(X)
+        second = self._findings.calibration.probabilities(margins)
+        return np.column_stack([1 - second, second])
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of labelled samples that are called rightly. A rejected one is not."""
+        samples = self._as_trained(X)
+        given = labels.as_labels(y, samples)
+        known = given != self.unknown_class
+        weights = None if sample_weight is None else np.asarray(sample_weight)[known]
+        return float(np.average((self.predict(samples) == given)[known], weights=weights))
+
+    def family(self, alpha: float = 0.05, method: str = "wald") -> pd.DataFrame:
+        """The Family of Best Models: the rows of ``models_`` that are about as good as the best.
+
+        Their fits lie above the lower end of a binomial interval, by `method`, around the best fit.
+        """
+        findings = self._fitted()
+        return findings.models.family(findings.n_labelled, alpha, method).table()
+
+    def evaluate_family(
+        self, X: Any, y: Any, alpha: float = 0.05, method: str = "wald"
+    ) -> dict[str, float]:
+        """The mean of each metric over the models of :meth:`family`."""
+        samples, findings = self._as_trained(X), self._findings
+        codes = self.best_model_._codes(y, samples)
+        return findings.models.family(findings.n_labelled, alpha, method).mean_metrics(
+            samples, codes
+        )
+
+    def assess(
+        self, models: Sequence[SignedModel], X: Any, y: Any, strata: Any = None
+    ) -> pd.DataFrame:
+        """Thresholds and fits of your own models by these settings, as in ``models_``.
+
+        It needs no fit and runs no search.
+        """
+        problem = self._problem(X, y, strata)
+        shared = problem.conventions
+        rows, assessed = [], []
+        for model in models:
+            row, terms = problem.assess_compiled(model._compiled_for(problem.samples))
+            relabelled = replace(model, classes=shared.classes, unknown_class=shared.unknown_class)
+            rows.append(row)
+            assessed.append(relabelled._as_assessed(row[0], terms))
+        return model_table(np.concatenate(rows), assessed)
 
     @functools.cached_property
     def models_(self) -> pd.DataFrame:
-        check_is_fitted(self)
-        return self._findings.model_table()
+        return self._fitted().models.table()
 
     @property
     def levels_(self) -> pd.DataFrame:
-        check_is_fitted(self)
-        return self._findings.level_table()
+        return self._fitted().level_table()
 
     @property
     def features_(self) -> pd.DataFrame:
-        check_is_fitted(self)
-        return self._findings.feature_table()
+        return self._fitted().feature_table()
 
-    def _adopt(self, findings: Findings, classes: NDArray[Any]) -> None:
-        self._findings = findings
-        columns = findings.columns
-        self._remember_columns(
-            len(columns.names), list(columns.names) if columns.were_named else None
+    @property
+    def folds_(self) -> pd.DataFrame | None:
+        return self._fitted().folds
+
+    @property
+    def importance_(self) -> pd.DataFrame | None:
+        return self._fitted().importance
+
+    @property
+    def jury_(self) -> Jury | None:
+        return self._fitted().jury
+
+    def _fitted(self) -> Findings:
+        check_is_fitted(self)
+        return self._findings
+
+    def _problem(self, X: Any, y: Any, strata: Any) -> Problem:
+        self._require_target(y)
+        problem = Problem.of(X, y, strata, vars(self).copy())
+        draws = [self.overfit_penalty, self.threshold_ci_n_bootstrap, self.outer_folds]
+        return (
+            problem.in_order_of_names()
+            if any(draws) or (self.voting, self.importance) != (False, False)
+            else problem
         )
-        self.classes_ = classes
-        self.case_class_ = findings.classes[1]
-        self.best_model_: SignedModel = findings.model(0)
-        self.best_fit_ = float(findings.models["fit"][0])
+
+    def _as_trained(self, X: Any) -> Samples:
+        check_is_fitted(self)
+        samples = as_new_samples(X)
+        if samples.columns is None or not hasattr(self, "feature_names_in_"):
+            self._require_training_width(samples)
+        return samples
+
+    def _adopt(self, findings: Findings) -> None:
+        self._findings = findings
+        shared = findings.models.conventions
+        names = shared.columns.names
+        self._remember_columns(len(names), list(names) if shared.columns.were_named else None)
+        self.classes_ = np.sort(shared.classes)
+        self.case_class_ = shared.classes[1]
+        self.best_model_: SignedModel = findings.models.model(0)
+        self.best_fit_ = float(findings.models.rows["fit"][0])
         self.n_models_scored_ = int(findings.levels["n_scored"].sum())
         self.too_few_features_passed_ = findings.too_few_passed
 
@@ -268,3 +438,23 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
         tags.classifier_tags.poor_score = True  # on blobs, which are not abundances
         tags.input_tags.positive_only = self.normalize is not None
         return tags
+
+
+def _case_is_second(models: ModelSet) -> bool:
+    control, case = models.conventions.classes
+    return bool(case > control)
+
+
+def _margins(models: ModelSet, scores: Floats) -> Floats:
+    """Of the best model. A score equal to its threshold is a case, and 0 means the first class."""
+    threshold = float(models.rows["threshold"][0])
+    if _case_is_second(models):
+        return scores - math.nextafter(threshold, -math.inf)
+    return threshold - scores
+
+
+def _calibrator(models: ModelSet, problem: Problem) -> "functools.partial[Calibration]":
+    known = problem.codes != labels.UNKNOWN
+    scores = models.take([0]).compiled().scores(problem.samples.values, None)[0]
+    is_second = (problem.codes == labels.CASE) == _case_is_second(models)
+    return functools.partial(Calibration.fit, _margins(models, scores)[known], is_second[known])

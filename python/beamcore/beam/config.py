@@ -1,18 +1,22 @@
 """A Gpredomics param.yaml, read and checked."""
 
+import copy
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from pydantic.fields import FieldInfo
 
-from beamcore.beam.config_schema import FOREIGN_SECTIONS, Sets, Settings, Unavailable
+from beamcore.beam.config_schema import FOREIGN_SECTIONS, Sets, Settings
 from beamcore.beam.labels import CONTROL, UNKNOWN
 from beamcore.beam.options import beam_options
 from beamcore.common.settings import SettingError, split_list
 from beamcore.files.text import PathLike
-from beamcore.files.yaml_document import KeyPath, YamlDocument
+from beamcore.files.yaml_document import KeyPath, YamlDocument, yaml_text
+
+FILE_KEYS = ("X", "y", "Xtest", "ytest", "feature_annotations", "sample_annotations")
 
 
 @dataclass(frozen=True)
@@ -23,7 +27,15 @@ class Config:
 
     def estimator_parameters(self) -> dict[str, Any]:
         """The arguments of a BeamClassifier that takes the file's labels 0, 1 and 2."""
-        return dict(self._parameters)
+        return copy.deepcopy(self._parameters)
+
+    def full_text(self) -> str:
+        """Every key with its value, and with paths that work from any folder."""
+        content = self.settings.model_dump()
+        for key in FILE_KEYS:
+            if content["data"][key]:
+                content["data"][key] = str(Path(content["data"][key]).absolute())
+        return yaml_text(content)
 
 
 def read_config(path: PathLike) -> Config:
@@ -41,13 +53,13 @@ def read_config(path: PathLike) -> Config:
         for mark in field.metadata:
             if isinstance(mark, Sets):
                 parameters[mark.parameter], keys[mark.parameter] = value, key
-            elif isinstance(mark, Unavailable) and value != field.default:
-                raise document.error(
-                    key, f"asks for {mark.feature}, which beamcore lacks. Remove it."
-                )
     parameters |= {
         "language": _searchable_languages(parameters["language"], document),
         "normalize": None,
+        "outer_folds": settings.cv.outer_folds if settings.general.cv else None,
+        "voting": settings.voting.vote and settings.voting.model_dump(exclude_defaults=True),
+        "importance": settings.importance.compute_importance
+        and settings.importance.model_dump(exclude_defaults=True),
         "n_threads": parameters["n_threads"] or None,
         "case_class": CONTROL if settings.data.inverse_classes else None,
         "unknown_class": UNKNOWN,

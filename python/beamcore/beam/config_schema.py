@@ -1,12 +1,27 @@
 """The sections and keys of a param.yaml. Defaults are Gpredomics's, so that a file means the same.
 
-Only types are declared here. Names and ranges are checked where the estimator checks them.
+A key that sets a parameter of the core is checked where the estimator checks it. The sections on
+voting and importance also check the estimator's parameters of those names.
 """
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field
+import numpy as np
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationError,
+)
+
+from beamcore.beam.options import INTERVAL
+from beamcore.common.settings import Choice, SettingError, suggestion
+from beamcore.files.yaml_document import problem_of
 
 
 @dataclass(frozen=True)
@@ -16,11 +31,14 @@ class Sets:
     parameter: str
 
 
-@dataclass(frozen=True)
-class Unavailable:
-    """Marks a key that turns on something which beamcore lacks, unless it has its default."""
+def one_of(choice: Choice) -> AfterValidator:
+    return AfterValidator(lambda value: choice.canonical("", value))
 
-    feature: str
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Alpha = Annotated[float, Field(gt=0, le=1)]
+Percent = Annotated[float, Field(ge=0, le=100)]
+IntervalName = Annotated[str, one_of(INTERVAL)]
 
 
 def key(default: Any, meaning: str, *spellings: str, **limits: Any) -> Any:
@@ -31,9 +49,28 @@ def key(default: Any, meaning: str, *spellings: str, **limits: Any) -> Any:
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
 
+    @classmethod
+    def of_parameter(cls, name: str, value: object) -> Self | None:
+        """From an estimator's parameter: False, True for the defaults, or a dict of keys."""
+        if value is None or isinstance(value, bool):
+            return cls() if value else None
+        if not isinstance(value, dict):
+            raise SettingError(name, f"must be True, False or a dict, but is {value!r}.")
+        if unknown := [key for key in value if key not in cls.model_fields]:
+            raise SettingError(
+                name, f"has no key {unknown[0]!r}.{suggestion(str(unknown[0]), cls.model_fields)}"
+            )
+        try:
+            return cls(
+                **{k: v.item() if isinstance(v, np.generic) else v for k, v in value.items()}
+            )
+        except ValidationError as error:
+            first = error.errors()[0]
+            key = str(first["loc"][0])
+            raise SettingError(f"{name}[{key!r}]" if name else key, problem_of(first)) from None
+
 
 _NO_EFFECT = "No effect on a beam run."
-_INTERVAL = Unavailable("the threshold interval")
 
 
 class General(Section):
@@ -57,28 +94,34 @@ class General(Section):
     bias_penalty: Annotated[float, Sets("bias_penalty")] = key(
         0.0, "Penalises a sensitivity or specificity below 0.5."
     )
-    user_penalties_weight: Annotated[float, Unavailable("feature penalties")] = key(
+    user_penalties_weight: Annotated[float, Sets("user_penalties_weight")] = key(
         0.0,
         "Weight of the features' penalties.",
         "user_penalties_weight",
         "user_feature_penalties_weight",
     )
-    threshold_ci_n_bootstrap: Annotated[int, _INTERVAL] = key(
+    threshold_ci_n_bootstrap: Annotated[int, Sets("threshold_ci_n_bootstrap")] = key(
         0, "Resamples for the threshold's interval."
     )
-    threshold_ci_alpha: float = key(0.05, "Alpha of that interval.")
-    threshold_ci_frac_bootstrap: float = key(1.0, "Share of each class in a resample.")
-    threshold_ci_penalty: float = key(0.5, "Penalises the share of samples inside the interval.")
-    seed: int = key(4815162342, "Seeds the holdout.", ge=0)
+    threshold_ci_alpha: Annotated[float, Sets("threshold_ci_alpha")] = key(
+        0.05, "Alpha of that interval."
+    )
+    threshold_ci_frac_bootstrap: Annotated[float, Sets("threshold_ci_frac_bootstrap")] = key(
+        1.0, "Share of each class in a resample."
+    )
+    threshold_ci_penalty: Annotated[float, Sets("threshold_ci_penalty")] = key(
+        0.5, "Penalises the share of samples inside the interval."
+    )
+    seed: Annotated[int, Sets("seed")] = key(
+        4815162342, "Seeds the holdout, the folds, resamples and permutations.", ge=0
+    )
     thread_number: Annotated[int, Sets("n_threads")] = key(
         1, "Threads; 0 is all cores.", ge=0, le=1024
     )
     gpu: bool = key(False, "Score large levels on a GPU, if there is one.")
-    cv: Annotated[bool, Unavailable("outer cross-validation")] = key(
-        False, "Outer cross-validation."
-    )
-    keep_trace: Annotated[bool, Unavailable("returning the last level alone")] = key(
-        True, "Return models of every level."
+    cv: bool = key(False, "Outer cross-validation.")
+    keep_trace: Annotated[bool, Sets("keep_trace")] = key(
+        True, "Return models of every level, and not of the last alone."
     )
     n_model_to_display: int = key(10, "Models printed; 0 is all.", ge=0)
     display_colorful: bool = key(True, _NO_EFFECT)
@@ -86,7 +129,7 @@ class General(Section):
     log_base: str = key("", _NO_EFFECT)
     log_suffix: str = key("log", _NO_EFFECT)
     save_exp: str = key("", "No effect: `model.json` is always written.")
-    csv_report: Annotated[bool, Unavailable("the CSV report")] = key(False, "Write a CSV report.")
+    csv_report: bool = key(False, "Also write the tables as CSV files.")
 
 
 class Data(Section):
@@ -143,48 +186,63 @@ class Beam(Section):
         1000, "Models returned, beside the best of each size."
     )
 
+    include_features: Annotated[list[str], Sets("include_features")] = key(
+        [], "Features that must be in every model."
+    )
+    exclude_features: Annotated[list[str], Sets("exclude_features")] = key(
+        [], "Features that must be in none."
+    )
+
 
 class CrossValidation(Section):
-    overfit_penalty: Annotated[float, Unavailable("the overfit penalty")] = key(
+    overfit_penalty: Annotated[float, Sets("overfit_penalty")] = key(
         0.0, "Penalises the gap between inner training and validation fits."
     )
-    inner_folds: int = key(5, "Folds for that penalty.")
-    outer_folds: int = key(5, "Folds for `general.cv`.")
-    fit_on_valid: bool = key(False, "Rank each fold's models on its validation part.")
-    stratify_by: Annotated[str, Unavailable("stratifying by an annotation")] = key(
-        "", "A column of the sample annotations to balance the splits by."
+    inner_folds: Annotated[int, Sets("inner_folds")] = key(5, "Folds for that penalty.")
+    outer_folds: Annotated[int, Field(ge=2)] = key(5, "Folds for `general.cv`.")
+    fit_on_valid: Annotated[bool, Sets("fit_on_valid")] = key(
+        False, "Rank each fold's models on its validation part."
     )
-    cv_best_models_ci_alpha: float = key(0.05, "Alpha of each fold's FBM.")
-    cv_fbm_ci_method: str = key("wilson", "Its interval.")
+    stratify_by: str = key("", "A column of the sample annotations to balance the splits by.")
+    cv_best_models_ci_alpha: Annotated[Alpha, Sets("cv_best_models_ci_alpha")] = key(
+        0.05, "Alpha of each fold's FBM."
+    )
+    cv_fbm_ci_method: Annotated[IntervalName, Sets("cv_fbm_ci_method")] = key(
+        "wilson", "Its interval."
+    )
     resampling_inner_folds_epochs: int = key(0, _NO_EFFECT)
 
 
 class Voting(Section):
-    vote: Annotated[bool, Unavailable("the jury")] = key(False, "Form a jury.")
+    vote: bool = key(False, "Form a jury.")
     use_fbm: bool = key(True, "Draw it from the FBM only.")
-    fbm_ci_alpha: float = key(0.05, "Alpha of that FBM.")
-    fbm_ci_method: str = key("wilson", "Its interval.")
+    fbm_ci_alpha: Alpha = key(0.05, "Alpha of that FBM.")
+    fbm_ci_method: IntervalName = key("wilson", "Its interval.")
     prune_before_voting: bool = key(False, "Drop the experts' features of negative importance.")
-    min_perf: float = key(0.5, "The least sensitivity and specificity of an expert.")
-    min_diversity: float = key(5.0, "The least Jaccard distance between experts, in percent.")
-    max_experts: int = key(0, "Most experts; 0 is no limit.")
-    min_experts: int = key(0, "Fewer experts than this gives a note.")
-    method: str = key("Majority", "`Majority` or `Consensus`.")
-    method_threshold: float = key(0.5, "The share of votes that decides.")
-    threshold_windows_pct: float = key(0.0, "A majority this close to that share is rejected.")
+    min_perf: Share = key(0.5, "The least sensitivity and specificity of an expert.")
+    min_diversity: Percent = key(5.0, "The least Jaccard distance between experts, in percent.")
+    max_experts: NonNegativeInt = key(0, "Most experts; 0 is no limit.")
+    min_experts: NonNegativeInt = key(0, "Fewer experts than this gives a note.")
+    method: Annotated[str, one_of(Choice({"Majority": 0, "Consensus": 1}))] = key(
+        "Majority", "`Majority` or `Consensus`."
+    )
+    method_threshold: Share = key(
+        0.5, "The share of votes that decides. For a majority, 0 picks the best."
+    )
+    threshold_windows_pct: Percent = key(0.0, "A majority this close to that share is rejected.")
     specialized: bool = key(False, "Let experts vote only for the class that they are good at.")
-    specialized_sensitivity_threshold: float = key(0.7, "Good at cases from here.")
-    specialized_specificity_threshold: float = key(0.7, "Good at controls from here.")
+    specialized_sensitivity_threshold: Share = key(0.7, "Good at cases from here.")
+    specialized_specificity_threshold: Share = key(0.7, "Good at controls from here.")
     complete_display: bool = key(False, "Print every vote.")
 
 
 class Importance(Section):
-    compute_importance: Annotated[bool, Unavailable("permutation importance")] = key(
-        False, "Compute permutation importance."
-    )
-    n_permutations_mda: int = key(100, "Shuffles of each feature.")
+    compute_importance: bool = key(False, "Compute permutation importance.")
+    n_permutations_mda: PositiveInt = key(100, "Shuffles of each feature.")
     scaled_importance: bool = key(False, "Multiply by the share of models with the feature.")
-    importance_aggregation: str = key("mean", "`mean` or `median`.")
+    importance_aggregation: Annotated[str, one_of(Choice({"mean": 0, "median": 1}))] = key(
+        "mean", "`mean` or `median`."
+    )
 
 
 class Settings(Section):

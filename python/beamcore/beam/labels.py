@@ -10,13 +10,15 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from beamcore import _core
+from beamcore.common.samples import Floats, Samples, require_same_rows
 from beamcore.common.settings import SettingError, listing, suggestion
 
 CONTROL, CASE, UNKNOWN = (_core.LABELS[name] for name in ("control", "case", "unknown"))
 
 
-def as_labels(y: Any) -> NDArray[Any]:
+def as_labels(y: Any, samples: Samples) -> NDArray[Any]:
     labels: NDArray[Any] = column_or_1d(y, warn=True)
+    require_same_rows(samples, y if isinstance(y, pd.Series | pd.DataFrame) else labels)
     if missing := np.flatnonzero(pd.isna(labels)).tolist():
         rows = y.index[missing] if isinstance(y, pd.Series) else missing
         raise ValueError(
@@ -40,7 +42,10 @@ def find_classes(labels: NDArray[Any], unknown_class: object) -> NDArray[Any]:
         return classes
     check_classification_targets(known)
     if len(classes) < 2:
-        raise ValueError(f"y holds {len(classes)} class(es): {listing(classes)}. Two are needed.")
+        aside = f" ({unknown_class!r} stands for unknown)" if len(known) < len(labels) else ""
+        raise ValueError(
+            f"y holds {len(classes)} class(es): {listing(classes)}{aside}. Two are needed."
+        )
     raise ValueError(
         f"Only binary classification is supported, but y holds {len(classes)} classes: "
         f"{listing(classes)}. Merge or drop some, or name one as unknown_class."
@@ -74,3 +79,19 @@ def encode(
             f"classes are {classes[0]!r} and {classes[1]!r}."
         )
     return codes
+
+
+def called(scores: Floats, threshold: Any, lower: Any, upper: Any) -> NDArray[np.int32]:
+    """By the interval, where there is one (not NaN), and otherwise by the threshold."""
+    is_case = np.where(np.isnan(lower), scores >= threshold, scores > upper)
+    is_rejected = (scores >= lower) & (scores <= upper)
+    return np.where(is_rejected, UNKNOWN, np.where(is_case, CASE, CONTROL)).astype(np.int32)
+
+
+def decode(
+    codes: NDArray[np.int32], classes: tuple[Any, Any], unknown_class: object
+) -> NDArray[Any]:
+    if not (codes == UNKNOWN).any():
+        return np.array(classes)[codes]
+    alike = type(unknown_class) is type(classes[0])
+    return np.array([*classes, unknown_class], dtype=None if alike else object)[codes]

@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from beamcore import _core
 from beamcore.common.settings import (
     Choice,
@@ -11,6 +13,7 @@ from beamcore.common.settings import (
     SettingError,
     fill,
     real_number,
+    switch,
     whole_number,
 )
 
@@ -52,6 +55,10 @@ def _upper_count(name: str, value: object) -> int:
     return 0 if value is None else whole_number(name, value)
 
 
+def _fold_count(name: str, value: Any) -> int:
+    return len(np.unique(value)) if np.ndim(value) else whole_number(name, value)
+
+
 _CONVERTERS: dict[str, Converter] = {
     "method": METHOD,
     "language": LANGUAGE.several,
@@ -62,6 +69,15 @@ _CONVERTERS: dict[str, Converter] = {
     "k_penalty": real_number,
     "fr_penalty": real_number,
     "bias_penalty": real_number,
+    "user_penalties_weight": real_number,
+    "overfit_penalty": real_number,
+    "inner_folds": _fold_count,
+    "threshold_ci_n_bootstrap": whole_number,
+    "threshold_ci_alpha": real_number,
+    "threshold_ci_frac_bootstrap": real_number,
+    "threshold_ci_penalty": real_number,
+    "seed": whole_number,
+    "keep_trace": switch,
     "k_start": whole_number,
     "k_stop": whole_number,
     "best_models_criterion": real_number,
@@ -79,12 +95,16 @@ _CONVERTERS: dict[str, Converter] = {
 }
 
 
-def beam_options(parameters: Mapping[str, Any]) -> _core.BeamOptions:
-    """Checked options for the core. A SettingError names the parameter at fault."""
+def beam_options(parameters: Mapping[str, Any], *, for_search: bool = True) -> _core.BeamOptions:
+    """Options for the core. For a search they are checked, and a SettingError names the fault."""
     options = _core.BeamOptions()
-    fill(options, _CONVERTERS, parameters)
+    fill(
+        options, {name: _CONVERTERS[name] for name in _CONVERTERS if name in parameters}, parameters
+    )
     try:
-        options.check()
+        if for_search:
+            options.check()
     except ValueError as error:
-        raise SettingError(*str(error).split(" ", 1)) from None
+        name, _, problem = str(error).partition(" ")  # the C ABI promises this form
+        raise SettingError(name, problem) from None
     return options

@@ -1,9 +1,9 @@
 """One signed model, found by a search or written by hand."""
 
-import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+import math
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,24 +11,15 @@ from numpy.typing import NDArray
 
 from beamcore import _core
 from beamcore.beam import labels
-from beamcore.beam.options import DATA_TYPE, LANGUAGE, normalization
-from beamcore.common.samples import Floats, Samples, as_samples, require_same_rows
-from beamcore.common.settings import SettingError, listing, real_number, whole_number
+from beamcore.beam.matching import ABSENT, TrainingColumns, match_columns
+from beamcore.beam.options import DATA_TYPE, LANGUAGE, beam_options, normalization
+from beamcore.common.runtime import finished
+from beamcore.common.samples import Floats, Samples, as_new_samples, as_samples
+from beamcore.common.settings import SettingError, real_number, whole_number
 
-_ABSENT = -1
+_NOT_STANDARDIZED = (0.0, 0.0)
+_NO_COLUMNS = np.empty(0, dtype=np.int64)
 _MAX_COEFFICIENT = 2**31 - 1
-
-
-class AbsentFeaturesWarning(UserWarning):
-    """A table lacks some of a model's features, which were counted as zero."""
-
-
-@dataclass(frozen=True)
-class TrainingColumns:
-    """The columns of the table that a model was found on."""
-
-    names: Sequence[str]
-    were_named: bool
 
 
 @dataclass(frozen=True)
@@ -47,12 +38,16 @@ class SignedModel:
         (x - mean) / sd.
     threshold : float, default=None
         A sample that scores at least this is a case.
+    threshold_interval : (lower, upper), default=None
+        In place of the threshold: a score above it is a case, below it a control, else rejected.
     classes : (control, case), default=(0, 1)
+    unknown_class : label, default=None
+        What a rejected sample is called. Samples with this label are left out of the metrics.
     epsilon : float, default=1e-5
     normalize : {None, "total"}, default=None
         ``"total"`` first divides each sample by its sum over all the columns given.
     standardization : dict, default=None
-        From each feature to its (mean, sd), for ``zscore``.
+        From each feature to its (mean, sd), for ``zscore``. ``with_threshold`` can fill it in.
 
     Examples
     --------
@@ -69,7 +64,9 @@ class SignedModel:
     language: str = "ter"
     data_type: str = "raw"
     threshold: float | None = None
+    threshold_interval: tuple[float, float] | None = None
     classes: tuple[Any, Any] = (0, 1)
+    unknown_class: Any = None
     epsilon: float = 1e-5
     normalize: str | None = None
     standardization: Mapping[Any, tuple[float, float]] | None = None
@@ -92,11 +89,22 @@ class SignedModel:
         }
         if self.threshold is not None:
             checked["threshold"] = real_number("threshold", self.threshold)
+        if self.threshold_interval is not None:
+            lower, upper = (
+                real_number("threshold_interval", end) for end in self.threshold_interval
+            )
+            if not lower <= upper:
+                raise SettingError(
+                    "threshold_interval", f"must be (lower, upper), but is {lower, upper}."
+                )
+            checked["threshold_interval"] = (lower, upper)
+        if self.threshold != self.threshold:
+            raise SettingError("threshold", "is NaN. Use None for no threshold.")
         for name, value in checked.items():
             object.__setattr__(self, name, value)
         if len(self.classes) != 2 or self.classes[0] == self.classes[1]:
             raise SettingError("classes", f"must be (control, case), but is {self.classes!r}.")
-        self._compiled([_ABSENT] * self.k)
+        self._compiled([ABSENT] * self.k)
 
     @property
     def k(self) -> int:
@@ -105,27 +113,58 @@ class SignedModel:
 
     def decision_function(self, X: Any) -> Floats:
         """The score of each sample. Columns are taken by name, and absent ones count as zero."""
-        samples = as_samples(X.to_frame().T if isinstance(X, pd.Series) else X)
-        return self._compiled(self._columns_in(samples)).scores(samples.values, samples.columns)
+        if unscaled := [
+            f
+            for f in self.coefficients
+            if self.data_type == "zscore" and f not in (self.standardization or {})
+        ]:
+            raise ValueError(
+                f"A zscore model needs the (mean, sd) of {unscaled[0]!r}. Give standardization=, "
+                "or use with_threshold, which takes them from the data."
+            )
+        samples = as_new_samples(X)
+        scores: Floats = self._compiled_for(samples).scores(samples.values, samples.columns)[0]
+        return scores
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The case class where the score is at least the threshold, else the control class."""
-        is_case = self.decision_function(X) >= self._require_threshold()
-        return np.array(self.classes)[is_case.astype(np.intp)]
+        """Each sample's class, or ``unknown_class`` for a score within the threshold interval."""
+        return labels.decode(
+            self._calls(self.decision_function(X)), self.classes, self.unknown_class
+        )
 
-    def evaluate(self, X: Any, y: Any, *, unknown_class: object = None) -> dict[str, float]:
-        """AUC, accuracy, sensitivity, specificity, PPV, NPV, F1, MCC and G-mean on X."""
+    def evaluate(self, X: Any, y: Any) -> dict[str, float]:
+        """AUC, accuracy, sensitivity, specificity, PPV, NPV, F1, MCC, G-mean and rejection rate.
+
+        All but the first and last leave out rejected samples.
+        """
+        samples = as_new_samples(X)
+        scores = self.decision_function(samples)
+        return _core.evaluate(scores, self._calls(scores), self._codes(y, samples))
+
+    def with_threshold(self, X: Any, y: Any, *, metric: str = "auc", fr_penalty: float = 0) -> Self:
+        """A copy with the threshold that is best for `metric` on these samples.
+
+        For "auc" that is the one with the highest sensitivity plus specificity.
+        """
         samples = as_samples(X)
-        require_same_rows(samples, y)
-        codes = labels.encode(labels.as_labels(y), self.classes, unknown_class)
-        return _core.evaluate(self.decision_function(samples), codes, self._require_threshold())
+        options = beam_options({"metric": metric, "fr_penalty": fr_penalty}, for_search=False)
+        no_arrays = _core.OptionArrays(_NO_COLUMNS, _NO_COLUMNS, None, None, None)
+        found = finished(
+            self._compiled_for(samples).assess(
+                samples.values, self._codes(y, samples), options, no_arrays, 1
+            )
+        )
+        return self._as_assessed(found["models"][0], found["terms"])
 
     def __str__(self) -> str:
         formula = self._score_text()
-        if self.threshold is not None:
-            control, case = self.classes
-            if not isinstance(case, str):
-                control, case = f"class {control}", f"class {case}"
+        control, case = (
+            name if isinstance(name, str) else f"class {name}" for name in self.classes
+        )
+        if self.threshold_interval is not None:
+            lower, upper = self.threshold_interval
+            formula = f"{case} if {formula} > {upper!r}, {control} if < {lower!r}, else rejected"
+        elif self.threshold is not None:
             formula = f"{case} if {formula} >= {self.threshold!r}, else {control}"
         meanings = []
         if self.data_type == "log":
@@ -133,14 +172,16 @@ class SignedModel:
         if self.data_type == "prev":
             meanings.append(f"P(x) = 1 if x > {self.epsilon!r}, else 0")
         if normalization("normalize", self.normalize):
-            meanings.append("each feature is a fraction of its sample's total")
+            meanings.append("each feature is a fraction of its sample's total, rounded to float32")
         return "; ".join([formula, *meanings])
 
     def _score_text(self) -> str:
         def value(feature: Any) -> str:
             name = feature if isinstance(feature, str) else f"x{feature}"
+            if self.data_type == "zscore" and feature not in (self.standardization or {}):
+                return f"({name} - mean({name})) / sd({name})"
             if self.data_type == "zscore":
-                mean, sd = self._mean_and_sd(feature)
+                mean, sd = map(float, (self.standardization or {})[feature])
                 return f"({name} {'-' if mean >= 0 else '+'} {abs(mean)!r}) / {sd!r}"
             return {"log": f"L({name})", "prev": f"P({name})"}.get(self.data_type, name)
 
@@ -155,79 +196,47 @@ class SignedModel:
             for feature, weight in terms
         ).removeprefix("+ ")
 
-    def _require_threshold(self) -> float:
-        if self.threshold is None:
-            raise ValueError("This model has no threshold. Give it one with threshold=.")
-        return self.threshold
+    def _calls(self, scores: Floats) -> NDArray[np.int32]:
+        if self.threshold is None and self.threshold_interval is None:
+            raise ValueError("This model has no threshold. Give threshold=, or use with_threshold.")
+        lower, upper = self.threshold_interval or (math.nan, math.nan)
+        return labels.called(scores, self.threshold or 0.0, lower, upper)
 
-    def _mean_and_sd(self, feature: Any) -> tuple[float, float]:
-        if self.data_type != "zscore":
-            return 0.0, 1.0
-        if feature not in (self.standardization or {}):
-            raise SettingError(
-                "standardization", f"must give the (mean, sd) of {feature!r} in a zscore model."
-            )
-        mean, sd = (self.standardization or {})[feature]
-        return float(mean), float(sd)
+    def _codes(self, y: Any, samples: Samples) -> NDArray[np.int32]:
+        return labels.encode(labels.as_labels(y, samples), self.classes, self.unknown_class)
 
-    def _compiled(self, columns: list[int]) -> _core.Model:
+    def _compiled(self, columns: list[int]) -> _core.Models:
+        row = np.zeros(1, dtype=_core.MODEL_DTYPE)
+        row[["k", "language", "data_type"]] = (
+            self.k,
+            LANGUAGE.codes[self.language],
+            DATA_TYPE.codes[self.data_type],
+        )
+        moments = self.standardization or {}
         terms = [
-            (column, weight, *self._mean_and_sd(feature))
+            (column, weight, *moments.get(feature, _NOT_STANDARDIZED))
             for column, (feature, weight) in zip(columns, self.coefficients.items(), strict=True)
         ]
-        return _core.Model(
-            LANGUAGE("language", self.language),
-            DATA_TYPE("data_type", self.data_type),
-            normalization("normalize", self.normalize),
-            self.epsilon,
-            np.array(terms, dtype=_core.TERM_DTYPE),
+        normalize = normalization("normalize", self.normalize)
+        return _core.Models(row, np.array(terms, dtype=_core.TERM_DTYPE), normalize, self.epsilon)
+
+    def _compiled_for(self, samples: Samples) -> _core.Models:
+        by_total = bool(normalization("normalize", self.normalize))
+        return self._compiled(
+            match_columns(
+                list(self.coefficients), samples, self.training_columns, by_total=by_total
+            )
         )
 
-    def _columns_in(self, samples: Samples) -> list[int]:
-        training = self.training_columns
-        if training is not None and not (training.were_named and samples.columns):
-            if samples.n_features != len(training.names):
-                raise ValueError(
-                    f"X has {samples.n_features} features, but the model is expecting "
-                    f"{len(training.names)} features as input. Only tables with column names, in "
-                    "training and now, can be matched by name."
-                )
-            return [training.names.index(feature) for feature in self.coefficients]
-        if samples.columns is not None:
-            return self._columns_by_name(samples.columns)
-        if any(feature not in range(samples.n_features) for feature in self.coefficients):
-            raise ValueError(
-                f"X has {samples.n_features} unnamed columns, but the model's features are "
-                f"{listing(self.coefficients)}. Give a DataFrame with those names."
-            )
-        return list(self.coefficients)
-
-    def _columns_by_name(self, names: list[str]) -> list[int]:
-        places = {name: place for place, name in enumerate(names)}
-        own = [str(feature) for feature in self.coefficients]
-        known = self.training_columns.names if self.training_columns else own
-        if places.keys().isdisjoint(known):
-            raise ValueError(
-                f"X shares no feature with the model's table: X has {listing(names, 3)}, and the "
-                f"model knows {listing(known, 3)}. X must be samples by features, with those names."
-            )
-        if (
-            normalization("normalize", self.normalize)
-            and len(known) > self.k
-            and places.keys() <= set(own)
-        ):
-            raise ValueError(
-                "X holds only the model's own features, so its totals mean nothing. Give the whole "
-                "table, or fit with normalize=None."
-            )
-        if absent := [name for name in own if name not in places]:
-            warnings.warn(
-                f"{len(absent)} of the model's {self.k} features are not in the table and count as "
-                f"zero: {', '.join(absent)}.",
-                AbsentFeaturesWarning,
-                stacklevel=4,
-            )
-        return [places.get(name, _ABSENT) for name in own]
+    def _as_assessed(self, row: Any, terms: NDArray[np.void]) -> Self:
+        interval = float(row["threshold_lower"]), float(row["threshold_upper"])
+        moments = dict(zip(self.coefficients, terms[["center", "scale"]].tolist(), strict=True))
+        return replace(
+            self,
+            threshold=float(row["threshold"]),
+            threshold_interval=None if math.isnan(interval[0]) else interval,
+            standardization=moments if self.data_type == "zscore" else None,
+        )
 
 
 def _coefficient(feature: Any, value: object) -> int:

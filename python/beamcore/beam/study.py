@@ -9,10 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from beamcore.beam.config import Config
+from beamcore.beam.annotations import read_feature_notes, read_strata
+from beamcore.beam.config import FILE_KEYS, Config
 from beamcore.beam.labels import CASE, CONTROL, UNKNOWN
 from beamcore.common.settings import listing
 from beamcore.files.tables import read_labels, read_table
+
+# Test totals this many times the training ones are probably in other units.
+_OTHER_UNITS = 5
 
 
 @dataclass(frozen=True)
@@ -23,28 +27,46 @@ class Labelled:
     def rows(self, chosen: Any) -> "Labelled":
         return Labelled(self.X[chosen], self.y[chosen])
 
+    @property
+    def typical_total(self) -> float:
+        return float(self.X.sum(axis=1).median())
 
-def load_study(config: Config) -> tuple[Labelled, Labelled | None]:
-    """The training samples, and the test samples if there are any. Labels are 0, 1 and 2."""
+
+@dataclass(frozen=True)
+class Study:
+    """Labels are 0, 1 and 2."""
+
+    training: Labelled
+    test: Labelled | None
+    strata: "pd.Series[str] | None"  # of the training samples
+    feature_penalties: dict[str, float] | None
+    feature_tags: dict[str, str]
+
+
+def load_study(config: Config) -> Study:
     data = config.settings.data
     wanted = ["X", "y", "Xtest", "ytest"] if data.Xtest or data.ytest else ["X", "y"]
-    for key in wanted:
+    for key in FILE_KEYS:
         path = getattr(data, key)
-        if not path:
+        if not path and key in wanted:
             raise config.document.error(
                 ("data", key), f"is not set. Give all of {listing(wanted)}."
             )
-        if not Path(path).is_file():
+        if path and not Path(path).is_file():
             raise config.document.error(
                 ("data", key), f"is {path!r}, but there is no such file in {Path.cwd()}."
             )
-    training = _read(config, data.X, data.y)
+    training, test = _read(config, data.X, data.y), None
+    strata = read_strata(config, training.y.index)
     if data.Xtest:
-        return training, _read(config, data.Xtest, data.ytest)
-    held_out = _holdout(training.y, data.holdout_ratio, config.settings.general.seed)
-    return (
-        (training.rows(~held_out), training.rows(held_out)) if held_out.any() else (training, None)
-    )
+        test = _read(config, data.Xtest, data.ytest)
+        _compare(training, test)
+    elif (
+        held_out := _holdout(training.y, strata, data.holdout_ratio, config.settings.general.seed)
+    ).any():
+        training, test = training.rows(~held_out), training.rows(held_out)
+        strata = None if strata is None else strata[~held_out]
+    return Study(training, test, strata, *read_feature_notes(config, training.X.columns))
 
 
 def class_names(config: Config) -> dict[int, str] | None:
@@ -89,12 +111,32 @@ def _read(config: Config, table_path: str, labels_path: str) -> Labelled:
     return Labelled(table, y)
 
 
-def _holdout(y: "pd.Series[Any]", ratio: float, seed: int) -> Any:
-    """A share of each class. It depends on the seed and the names, and not on the rows' order."""
+def _compare(training: Labelled, test: Labelled) -> None:
+    if len(shared := test.y.index.intersection(training.y.index)):
+        warnings.warn(
+            f"{len(shared)} test sample(s) have the names of training samples: "
+            f"{listing(shared, 3)}. If they are the same samples, the test metrics are too good.",
+            stacklevel=3,
+        )
+    smaller, larger = sorted([training.typical_total, test.typical_total])
+    if larger > _OTHER_UNITS * smaller > 0:
+        warnings.warn(
+            f"Samples sum to about {training.typical_total:.3g} in training but "
+            f"{test.typical_total:.3g} in the test table. A param.yaml uses values as they are, "
+            "so give both in the same units.",
+            stacklevel=3,
+        )
+
+
+def _holdout(y: "pd.Series[Any]", strata: "pd.Series[str] | None", ratio: float, seed: int) -> Any:
+    """A share of each class and stratum. It depends on the seed and the names alone."""
     rng = np.random.default_rng(seed)
     chosen: list[str] = []
     for label in (CONTROL, CASE):
-        names = sorted(y.index[y == label])
-        count = min(math.floor(len(names) * ratio + 0.5), max(len(names) - 1, 0))
-        chosen += [names[place] for place in rng.permutation(len(names))[:count]]
+        members = y[y == label].sort_index()
+        taken: list[str] = []
+        for _, group in members.groupby(members if strata is None else strata[members.index]):
+            count = math.floor(len(group) * ratio + 0.5)
+            taken += group.index[rng.permutation(len(group))[:count]].tolist()
+        chosen += taken[: len(members) - 1]  # training keeps both classes
     return y.index.isin(chosen)

@@ -71,7 +71,7 @@ def demo(out: Path | None, force: bool, seed: int) -> None:
 def run(config: Path, out: Path | None, force: bool) -> None:
     """Run the beam search that a Gpredomics param.yaml describes.
 
-    Prints the levels and the best models, and writes model.json.
+    Prints the levels and the best models. Writes model.json, and settings.yaml, which reruns it.
     """
     from beamcore.cli.configured import run_config
 

@@ -1,15 +1,22 @@
 """A fitted beam search, as text."""
 
 import warnings
+from collections.abc import Mapping
+from typing import Any
 
 import click
 import pandas as pd
 
 from beamcore.beam.classifier import BeamClassifier
-from beamcore.beam.signed_model import AbsentFeaturesWarning
+from beamcore.beam.matching import AbsentFeaturesWarning
 from beamcore.beam.study import Labelled
 from beamcore.cli.terminal import note
-from beamcore.common.samples import as_samples
+
+Parts = Mapping[str, Labelled]
+
+
+def parts_of(training: Labelled, test: Labelled | None) -> Parts:
+    return {"training (selection scores)": training} | ({"test": test} if test else {})
 
 
 def print_levels(classifier: BeamClassifier) -> None:
@@ -28,30 +35,84 @@ def print_levels(classifier: BeamClassifier) -> None:
     click.echo(f"{'all':>4} {classifier.n_models_scored_:>16,}")
 
 
+def print_folds(classifier: BeamClassifier) -> None:
+    if classifier.folds_ is None:
+        return
+    click.echo("\nOuter folds: the mean metrics of each fold's Family of Best Models")
+    if classifier.fit_on_valid:
+        click.echo(
+            "The validation parts ranked these models, so their metrics are selection scores."
+        )
+    table = classifier.folds_.rename(columns=lambda name: name.replace("_", " "))
+    click.echo(table.reset_index().to_string(index=False, float_format="{:.3f}".format))
+
+
+def print_family(classifier: BeamClassifier, parts: Parts) -> None:
+    family = classifier.family()
+    click.echo(
+        f"\nFamily of Best Models (Wald, alpha 0.05): the mean over "
+        f"{len(family)} of the {len(classifier.models_)} returned"
+    )
+    for name, part in parts.items():
+        with warnings.catch_warnings(action="ignore", category=AbsentFeaturesWarning):
+            _print_metrics(name, classifier.evaluate_family(part.X, part.y), part, classifier)
+
+
 def print_models(
-    classifier: BeamClassifier, count: int | None, training: Labelled, test: Labelled | None
+    classifier: BeamClassifier,
+    count: int | None,
+    parts: Parts,
+    tags: Mapping[str, str] | None = None,
 ) -> None:
     models = classifier.models_[:count]
-    parts = {"training (selection scores)": training} | ({"test": test} if test else {})
-    tables = {name: as_samples(part.X) for name, part in parts.items()}
     click.echo("\nBest models" if len(models) > 1 else "\nBest model")
     for rank, (model, fit) in enumerate(zip(models["model"], models["fit"], strict=True), 1):
         click.echo(f"{rank:>3}. k={model.k}, {model.language}/{model.data_type}, fit {fit:.4f}")
         click.echo(f"     {model}")
         for name, part in parts.items():
-            with warnings.catch_warnings():
-                if rank > 1:
-                    warnings.simplefilter("ignore", AbsentFeaturesWarning)
-                metrics = model.evaluate(
-                    tables[name], part.y, unknown_class=classifier.unknown_class
-                )
-            click.echo(f"     {name + ':':<29}{_metrics_text(metrics, part.y, model.classes)}")
+            with warnings.catch_warnings(
+                action="ignore" if rank > 1 else None, category=AbsentFeaturesWarning
+            ):
+                _print_metrics(name, model.evaluate(part.X, part.y), part, classifier)
+    shown = dict.fromkeys(feature for model in models["model"] for feature in model.coefficients)
+    if lines := [
+        f"  {feature}: {tags[feature]}" for feature in shown if tags and tags.get(feature)
+    ]:
+        click.echo("\n".join(["\nTheir features", *lines]))
 
 
-def _metrics_text(metrics: dict[str, float], y: "pd.Series[int]", classes: tuple[int, int]) -> str:
-    if not all((y == label).any() for label in classes):
-        return f"accuracy {metrics['accuracy']:.3f} (no AUC, as a class is absent)"
-    return (
-        "AUC {auc:.3f}  accuracy {accuracy:.3f}  sensitivity {sensitivity:.3f}  "
-        "specificity {specificity:.3f}"
-    ).format(**metrics)
+def print_importance(classifier: BeamClassifier, count: int | None) -> None:
+    if classifier.importance_ is not None:
+        click.echo("\nImportance: the fall in AUC when a feature is shuffled")
+        table = classifier.importance_[:count].reset_index()
+        click.echo(table.to_string(index=False, float_format="{:.4f}".format))
+
+
+def print_jury(classifier: BeamClassifier, parts: Parts, *, with_votes: bool) -> None:
+    jury = classifier.jury_
+    if jury is None:
+        return
+    click.echo(f"\nJury: {len(jury.models)} experts, {jury.method.lower()} at {jury.threshold:g}")
+    for name, part in parts.items():
+        _print_metrics(name, jury.evaluate(part.X, part.y), part, classifier)
+    for name, part in parts.items() if with_votes else ():
+        marks = {classifier.case_class_: "+", classifier.best_model_.classes[0]: "-"}
+        votes = [
+            "".join(marks.get(vote, ".") for vote in row) for row in jury.votes(part.X).to_numpy()
+        ]
+        table = pd.DataFrame({"label": part.y, "verdict": jury.predict(part.X), "votes": votes})
+        click.echo(f"\nVotes on {name.split()[0]} samples (+ case, - control, . none)")
+        with pd.option_context("display.max_colwidth", None):
+            click.echo(table.to_string())
+
+
+def _print_metrics(
+    name: str, metrics: dict[str, Any], part: Labelled, classifier: BeamClassifier
+) -> None:
+    text = "AUC {auc:.3f}  accuracy {accuracy:.3f}  "
+    text += "sensitivity {sensitivity:.3f}  specificity {specificity:.3f}"
+    if not all((part.y == label).any() for label in classifier.classes_):
+        text = "accuracy {accuracy:.3f} (no AUC, as a class is absent)"
+    if metrics["rejection_rate"] > 0:
+        text += "  rejected {rejection_rate:.1%}"
+    click.echo(f"     {name + ':':<29}{text.format(**metrics)}")

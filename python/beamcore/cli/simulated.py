@@ -8,7 +8,7 @@ import numpy as np
 
 from beamcore.beam.classifier import BeamClassifier
 from beamcore.beam.study import Labelled
-from beamcore.cli.beam_summary import print_levels, print_models
+from beamcore.cli.beam_summary import parts_of, print_levels, print_models
 from beamcore.cli.terminal import MODEL_FILE, output_folder, write_model
 from beamcore.common.settings import listing
 from beamcore.datasets import simulate_cohort, simulate_spectra
@@ -33,7 +33,7 @@ def _beam_demo(seed: int) -> BeamClassifier:
     classifier = BeamClassifier(k_stop=8, k_penalty=0.005).fit(training.X, training.y)
     seconds = time.perf_counter() - start
     print_levels(classifier)
-    print_models(classifier, 1, training, test)
+    print_models(classifier, 1, parts_of(training, test))
 
     found = classifier.best_model_.coefficients
     recovered = [taxon for taxon, sign in cohort.planted.items() if found.get(taxon) == sign]

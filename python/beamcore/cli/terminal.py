@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import click
+import pandas as pd
 from tqdm import tqdm
 
 from beamcore.common.runtime import Progress, ProgressCallback
+from beamcore.files.text import write_text
 from beamcore.saving import save
 
 MODEL_FILE = "model.json"
@@ -44,6 +46,17 @@ def write_model(estimator: Any, folder: Path) -> None:
     note(f"Wrote {folder / MODEL_FILE}")
 
 
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    """As CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+
+    def as_text(cell: object) -> object:
+        text = cell if isinstance(cell, int | float) else str(cell)
+        return f"'{text}" if isinstance(text, str) and text.startswith(tuple("=+-@\t\r")) else text
+
+    write_text(path, table.astype(object).map(as_text).to_csv(index=False))
+    note(f"Wrote {path}")
+
+
 @contextmanager
 def progress_bar(unit: str) -> Iterator[ProgressCallback]:
     """Shown on a terminal only, and only for a search that lasts."""
@@ -53,6 +66,6 @@ def progress_bar(unit: str) -> Iterator[ProgressCallback]:
         def show(progress: Progress) -> None:
             bar.total = max(progress.last_stage, 1)
             bar.set_description_str(f"{unit} {progress.stage} of {bar.total}", refresh=False)
-            bar.update(max(progress.stage - 1 + progress.fraction - bar.n, 0))
+            bar.update(max(progress.stage - 1 + progress.fraction, 0) - bar.n)
 
         yield show

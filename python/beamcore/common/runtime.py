@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import joblib
 
@@ -22,6 +22,7 @@ class Progress(NamedTuple):
     fraction: float
 
 
+Result = TypeVar("Result")
 ProgressCallback = Callable[[Progress], object]
 
 
@@ -42,3 +43,11 @@ def _usable_cores() -> int:
 def thread_count(n_threads: object) -> int:
     """None means the cores that the process may use, within any limit set on OpenMP."""
     return optional_count("n_threads", n_threads) or min(_usable_cores(), _core.default_threads())
+
+
+def finished(outcome: tuple[Result, BaseException | None]) -> Result:
+    """The result of a call to the core, where a part of it would be of no use."""
+    result, interruption = outcome
+    if interruption is not None:
+        raise interruption
+    return result

@@ -1,6 +1,8 @@
 """From a user's array or DataFrame to a matrix for the core, with its names."""
 
+import numbers
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +12,7 @@ import scipy.sparse
 from numpy.typing import NDArray
 from sklearn.utils import check_array
 
-from beamcore.common.settings import listing
+from beamcore.common.settings import SettingError, listing, suggestion
 
 Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.int64]
@@ -36,7 +38,7 @@ def as_samples(data: Any, name: str = "X") -> Samples:
     columns = index = None
     if isinstance(data, pd.DataFrame):
         columns = _column_names(data.columns, name)
-        index = None if isinstance(data.index, pd.RangeIndex) else data.index
+        index = _row_names(data)
         data = _numbers(data, name)
     elif hasattr(data, "columns"):
         columns = _column_names(pd.Index(data.columns), name)
@@ -52,6 +54,11 @@ def as_samples(data: Any, name: str = "X") -> Samples:
     return samples
 
 
+def as_new_samples(data: Any) -> Samples:
+    """For prediction, where a Series is one sample."""
+    return as_samples(data.to_frame().T if isinstance(data, pd.Series) else data)
+
+
 def as_targets(y: Any, samples: Samples) -> tuple[Samples, int]:
     """Numeric targets of `samples` as a matrix, and the dimensions that they came with."""
     if not isinstance(y, pd.Series | pd.DataFrame):
@@ -60,9 +67,7 @@ def as_targets(y: Any, samples: Samples) -> tuple[Samples, int]:
         raise ValueError(f"y must have one or two dimensions, but has the shape {y.shape}.")
     require_same_rows(samples, y)
     table = y.reshape(len(y), -1) if isinstance(y, np.ndarray) else pd.DataFrame(y)
-    if samples.index is not None and isinstance(
-        getattr(y, "index", pd.RangeIndex(0)), pd.RangeIndex
-    ):
+    if samples.index is not None and _row_names(y) is None:
         table = pd.DataFrame(table).set_axis(samples.index)  # so that messages can name samples
     return as_samples(table, "y"), y.ndim
 
@@ -78,14 +83,65 @@ def require_same_rows(samples: Samples, other: Any, name: str = "y") -> None:
             f"Found inconsistent numbers of samples: X has {len(samples.values)} rows and {name} "
             f"has {len(other)}. X must be samples by features, with one {name} per row."
         )
-    theirs = other.index if isinstance(other, pd.Series | pd.DataFrame) else None
-    ours = samples.index
-    if ours is None or theirs is None or isinstance(theirs, pd.RangeIndex) or ours.equals(theirs):
+    ours, theirs = samples.index, _row_names(other)
+    if theirs is None or theirs.equals(ours):
         return
-    if set(ours) == set(theirs):
+    if ours is None:  # plain row numbers are names only if the other's are a shuffle of them
+        ours = pd.RangeIndex(len(theirs))
+        if not ours.isin(theirs).all():
+            return
+    moved = ours.isin(theirs) & (ours.to_numpy(dtype=object) != theirs.to_numpy(dtype=object))
+    if moved.any():
         raise ValueError(
-            f"X and {name} name the same samples in different orders. Use {name}.loc[X.index]."
+            f"X and {name} have samples in different orders, {ours[moved].tolist()[0]!r} for one. "
+            f"Use {name}.loc[X.index] to pair them by name, or {name}.to_numpy() by position."
         )
+
+
+def column_indices(setting: str, columns: Iterable[Any] | None, samples: Samples) -> Indices:
+    """In the order given, without repeats. Text is a column's name, and a number its position."""
+    if columns is None:
+        return np.empty(0, dtype=np.int64)
+    if isinstance(columns, str) or not isinstance(columns, Iterable):
+        raise SettingError(setting, f"must list columns, but has {columns!r}. Use [{columns!r}].")
+    places = {name: place for place, name in enumerate(samples.columns or [])}
+    indices = [_column_index(setting, column, places, samples.n_features) for column in columns]
+    return np.array(list(dict.fromkeys(indices)), dtype=np.int64)
+
+
+def _column_index(setting: str, column: Any, places: dict[str, int], n_features: int) -> int:
+    if isinstance(column, str):
+        if column in places:
+            return places[column]
+        hint = suggestion(column, places) if places else " X has no column names."
+        raise SettingError(setting, f"names {column!r}, which is not a column of X.{hint}")
+    spellings = [
+        name for name in (f"{column}", f"{column}.0") if places.get(name, column) != column
+    ]
+    if spellings:
+        raise SettingError(
+            setting,
+            f"holds the number {column}, which is a position, but X also has a column of that "
+            f"name. Give names as text, such as {spellings[0]!r}.",
+        )
+    if (
+        isinstance(column, bool)
+        or not isinstance(column, numbers.Integral)
+        or column not in range(n_features)
+    ):
+        raise SettingError(
+            setting,
+            f"holds {column!r}. Use positions from 0 to {n_features - 1}, or names as text.",
+        )
+    return int(column)
+
+
+def _row_names(data: Any) -> "pd.Index[Any] | None":
+    if not isinstance(data, pd.Series | pd.DataFrame) or data.index.equals(
+        pd.RangeIndex(len(data))
+    ):
+        return None
+    return data.index
 
 
 def _is_float(array: NDArray[Any]) -> bool:
@@ -129,6 +185,6 @@ def _refuse_missing_by_name(samples: Samples, index: "pd.Index[Any]", name: str)
     affected = index[np.unique(rows)]
     column = samples.columns[columns[0]] if samples.columns else int(columns[0])
     raise ValueError(
-        f"{name} is NaN or infinity for sample {index[rows[0]]!r}, column {column!r}. Drop or "
-        f"fill in the {len(affected)} sample(s) with such values: {listing(affected)}."
+        f"{name} is NaN or infinity for sample {affected.tolist()[0]!r}, column {column!r}. Drop "
+        f"or fill in the {len(affected)} sample(s) with such values: {listing(affected)}."
     )

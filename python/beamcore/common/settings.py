@@ -23,10 +23,16 @@ class SettingError(ValueError):
         return f"{self.name} {self.problem}"
 
 
+def _is_number(word: str) -> bool:
+    return word.replace(".", "", 1).isdecimal()
+
+
 def suggestion(given: str, valid: Iterable[str]) -> str:
     """Names the nearest valid word, if one is near."""
     by_lower_case = {word.lower(): word for word in valid}
     near = difflib.get_close_matches(given.lower(), by_lower_case, n=1)
+    if _is_number(given) and (wavelengths := list(filter(_is_number, by_lower_case))):
+        near = [min(wavelengths, key=lambda word: abs(float(word) - float(given)))]
     return f" Did you mean {by_lower_case[near[0]]!r}?" if near else ""
 
 
@@ -116,4 +122,4 @@ def fill(options: object, converters: Mapping[str, Converter], values: Mapping[s
         try:
             setattr(options, name, number)
         except TypeError:
-            raise SettingError(name, f"is too large: {number}.") from None
+            raise SettingError(name, f"is {number}, which is out of range.") from None

@@ -53,11 +53,10 @@ def read_sheet(path: PathLike) -> Sheet:
             "by tabs, semicolons or commas."
         )
     (header_line, header), *body = rows[_header_place(rows, width) :]
-    width = _usual_width(body)
-    if len(header) == width - 1:  # R leaves out the cell above the row names
-        header = ["", *header]
+    if all(_filled_width(cells) == len(header) + 1 for _, cells in body[:2]):
+        header = ["", *header]  # R leaves out the cell above the row names
     sheet = Sheet(path, header_line, header, [line for line, _ in body], [row for _, row in body])
-    return _without_empty_columns(_squared(sheet, max(width, _filled_width(header))))
+    return _without_empty_columns(_squared(sheet, len(header)))
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:

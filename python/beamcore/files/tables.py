@@ -2,6 +2,7 @@
 
 import math
 import re
+import warnings
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,6 +12,7 @@ from beamcore.common.samples import Floats
 from beamcore.files.delimited import Sheet, looks_numeric, read_sheet
 from beamcore.files.text import PathLike
 
+_NAMES_FIRST = "The first column must name the rows: add one if it holds data."
 # Could be one thousand and something, or one and a bit.
 _GROUPED_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
@@ -24,9 +26,13 @@ def read_table(path: PathLike, *, features_in_rows: bool = False) -> pd.DataFram
     """
     sheet = read_sheet(path)
     columns = sheet.header[1:]
+    _require_header(sheet)
     _require_names(sheet, columns, [sheet.header_line] * len(columns), "column")
     table = pd.DataFrame(_numbers(sheet), index=_row_names(sheet), columns=columns)
-    return table.T if features_in_rows else table
+    if features_in_rows:
+        table = table.T
+    _warn_of_stacked_ranks(path, table.columns.tolist())
+    return table
 
 
 def read_labels(path: PathLike) -> pd.DataFrame:
@@ -36,6 +42,43 @@ def read_labels(path: PathLike) -> pd.DataFrame:
         raise sheet.error(sheet.header_line, "expected two columns: the sample and its label.")
     labels = [cells[1].strip() for cells in sheet.rows]
     return pd.DataFrame({"label": labels, "line": sheet.lines}, index=_row_names(sheet))
+
+
+def read_annotations(path: PathLike, name_columns: tuple[str, ...]) -> pd.DataFrame:
+    """Cells as text, with each row's ``line``. Rows are named by the first of `name_columns`."""
+    sheet = read_sheet(path)
+    header = [name.lower() or f"column {place}" for place, name in enumerate(sheet.header, 1)]
+    _require_names(sheet, header, [sheet.header_line] * len(header), "column")
+    table = pd.DataFrame([[cell.strip() for cell in row] for row in sheet.rows], columns=header)
+    name = next((name for name in name_columns if name in header), None)
+    if name is None:
+        raise sheet.error(
+            sheet.header_line, f"expected a column named {' or '.join(name_columns)}."
+        )
+    _require_names(sheet, table[name].tolist(), sheet.lines, "row")
+    return table.assign(line=sheet.lines).set_index(name)
+
+
+def _require_header(sheet: Sheet) -> None:
+    """Wavelengths are numbers too, but they run one way, and sample numbers are whole."""
+    if len(sheet.header) < 4 or not all(map(looks_numeric, sheet.header[1:])):
+        return
+    values = pd.to_numeric(pd.Series(sheet.header[1:]).str.replace(",", "."), errors="coerce")
+    turns = np.count_nonzero(np.diff(np.sign(np.diff(values))))
+    if turns > 4 and (values % 1 > 0).any() and (values.abs() < 10).all():
+        raise sheet.error(
+            sheet.header_line, "this looks like data, and not a header. Add a row of column names."
+        )
+
+
+def _warn_of_stacked_ranks(path: PathLike, features: list[str]) -> None:
+    names = set(features)
+    if nested := [name for name in features if name.rpartition("|")[0] in names]:
+        warnings.warn(
+            f"{path} stacks several taxonomic ranks, such as {nested[0]!r} and its parent, so "
+            "each read is counted several times. Keep one rank.",
+            stacklevel=3,
+        )
 
 
 def _row_names(sheet: Sheet) -> list[str]:
@@ -52,7 +95,13 @@ def _require_names(sheet: Sheet, names: list[str], lines: list[int], kind: str) 
                 line, f"{kind} {len(seen) + 1} of the table has no name. Give it one."
             )
         if name in seen:
-            raise sheet.error(line, f"the {kind} name {name!r} is repeated. Rename or drop one.")
+            raise sheet.error(
+                line,
+                f"the {kind} name {name!r} is repeated. "
+                + (
+                    _NAMES_FIRST if kind == "row" and looks_numeric(name) else "Rename or drop one."
+                ),
+            )
         seen.add(name)
 
 
@@ -106,7 +155,9 @@ def _first_bad_cell(sheet: Sheet) -> ValueError:
             )
         if not looks_numeric(cell) or len(marks) > 1 or math.isinf(float(cell.replace(",", "."))):
             return sheet.error(
-                line, f"{where} is not a plain number. Write one such as 0, 12.5 or 1e-3."
+                line,
+                f"{where} is not a plain number. Write one such as 0, 12.5 or 1e-3, "
+                "or drop the column if it is no feature.",
             )
         for mark in marks:
             first_with.setdefault(mark, f"{cell!r} on line {line}")

@@ -1,5 +1,6 @@
 """A YAML file of settings, checked against a pydantic model, with errors that give the line."""
 
+import io
 from collections.abc import Collection, Mapping
 from typing import Any, TypeVar
 
@@ -8,7 +9,7 @@ from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
-from beamcore.common.settings import suggestion
+from beamcore.common.settings import SettingError, suggestion
 from beamcore.files.text import PathLike, read_text
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -109,17 +110,33 @@ class YamlDocument:
         key = tuple(str(part) for part in error["loc"])
         while len(key) > 1 and key not in self._places:
             key = key[:-1]
-        expected = _EXPECTED.get(error["type"])
-        rule = f"must be {expected}" if expected else error["msg"].replace("Input should", "must")
-        given = error["input"]
-        shown = repr(given) if isinstance(given, str | int | float) else f"a {_kind(given)}"
-        return self.error(key, f"{rule}, but is {shown}.")
+        return self.error(key, problem_of(error))
+
+
+def problem_of(error: ErrorDetails) -> str:
+    """What is wrong with a value, as the rest of a sentence that starts with its name."""
+    if isinstance(cause := error.get("ctx", {}).get("error"), SettingError):
+        return cause.problem
+    expected = _EXPECTED.get(error["type"])
+    rule = f"must be {expected}" if expected else error["msg"].replace("Input should", "must")
+    given = error["input"]
+    return (
+        f"{rule}, but is {repr(given) if isinstance(given, str | int | float) else _kind(given)}."
+    )
+
+
+def yaml_text(content: dict[str, Any]) -> str:
+    text = io.StringIO()
+    YAML(typ="rt").dump(content, text)
+    return text.getvalue()
 
 
 def _kind(value: object) -> str:
     """Containers are never printed: aliases can make a small file hold a huge one."""
     return (
-        "section" if isinstance(value, Mapping) else "list" if isinstance(value, list) else "date"
+        "a section"
+        if isinstance(value, Mapping)
+        else f"a {'list' if isinstance(value, list) else type(value).__name__}"
     )
 
 

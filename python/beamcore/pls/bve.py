@@ -12,8 +12,16 @@ from sklearn.utils.validation import check_is_fitted
 from beamcore import _core
 from beamcore.common import settings
 from beamcore.common.runtime import ProgressCallback, listener, thread_count
-from beamcore.common.samples import Floats, Indices, Samples, as_samples, as_targets
-from beamcore.pls.columns import ColumnGroups, column_indices, group_labels
+from beamcore.common.samples import (
+    Floats,
+    Indices,
+    Samples,
+    as_samples,
+    as_targets,
+    column_indices,
+    require_same_rows,
+)
+from beamcore.pls.columns import ColumnGroups, group_labels
 from beamcore.pls.folds import resolve_folds
 from beamcore.pls.path import EliminationPath, check_choice
 from beamcore.pls.selector import ColumnSelector
@@ -167,7 +175,7 @@ class BVE(MultiOutputMixin, RegressorMixin, ColumnSelector):
             options,
             resolve_folds(self.cv, options.n_folds, samples, targets.values, groups),
             group_labels(samples, self.column_groups, self.interval_size, self.interval_width),
-            column_indices("keep", () if self.keep is None else self.keep, samples),
+            column_indices("keep", self.keep, samples),
             thread_count(self.n_threads),
             listener(self.on_progress),
         )
@@ -205,6 +213,11 @@ class BVE(MultiOutputMixin, RegressorMixin, ColumnSelector):
         )
         predictions += self.intercept_
         return predictions
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The coefficient of determination, R², of the predictions."""
+        require_same_rows(as_samples(X), y if hasattr(y, "__len__") else np.asarray(y))
+        return float(super().score(X, y, sample_weight))
 
     @property
     def path_(self) -> pd.DataFrame:

@@ -1,6 +1,5 @@
 """Columns of spectra: their axis, their groups and their ranges."""
 
-import numbers
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
@@ -9,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from beamcore.common.samples import Floats, Indices, Samples
-from beamcore.common.settings import SettingError, optional_count, real_number, suggestion
+from beamcore.common.samples import Floats, Indices, Samples, column_indices
+from beamcore.common.settings import SettingError, optional_count, real_number
 
 ColumnGroups = Mapping[Hashable, Iterable[str | int]] | Sequence[Hashable] | NDArray[Any]
 
@@ -23,29 +22,6 @@ def spectral_axis(names: Sequence[str] | None) -> Floats | None:
     if not parts or any(len(part) != 3 or part[::2] != parts[0][::2] for part in parts):
         return None
     return np.array([float(part[1].replace(",", ".")) for part in parts])
-
-
-def column_indices(setting: str, columns: Iterable[str | int], samples: Samples) -> Indices:
-    """Text is a column's name, and a whole number is its position."""
-    if isinstance(columns, str) or not isinstance(columns, Iterable):
-        raise SettingError(setting, f"must list columns, but has {columns!r}. Use [{columns!r}].")
-    places = {name: place for place, name in enumerate(samples.columns or [])}
-    indices = set()
-    for column in columns:
-        if isinstance(column, str) and column in places:
-            indices.add(places[column])
-        elif isinstance(column, str):
-            hint = suggestion(column, places) if places else " X has no column names."
-            raise SettingError(setting, f"names {column!r}, which is not a column of X.{hint}")
-        elif _is_position(column, samples.n_features):
-            indices.add(int(column))
-        else:
-            raise SettingError(
-                setting,
-                f"holds {column!r}. Use positions from 0 to {samples.n_features - 1}, or the "
-                "columns' names as text.",
-            )
-    return np.array(sorted(indices), dtype=np.int64)
 
 
 def group_labels(
@@ -88,11 +64,6 @@ def ranges(support: NDArray[np.bool_], names: Sequence[str]) -> pd.DataFrame:
             "n_features": last - first + 1,
         }
     )
-
-
-def _is_position(column: object, n_features: int) -> bool:
-    is_whole = isinstance(column, numbers.Integral) and not isinstance(column, bool)
-    return is_whole and column in range(n_features)
 
 
 def _bands(samples: Samples, width: float) -> Indices:

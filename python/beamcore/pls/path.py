@@ -29,10 +29,11 @@ class EliminationPath:
     removed: list[list[int]]
     restored: list[list[int]]
     best_step: int  # -1 if no step was taken
+    full_set_is_best: bool
 
     def entry_for(self, choose: str | int) -> int:
         best_step = self.best_step + 1
-        best = best_step if self.rmse[best_step] <= self.rmse[0] else 0
+        best = 0 if self.full_set_is_best else best_step
         if choose == "best_step":
             return best_step
         if choose == "best":

@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from beamcore.common.estimator import SearchEstimator
-from beamcore.common.samples import Indices, Samples, as_samples
+from beamcore.common.samples import Indices, Samples, as_new_samples
 from beamcore.common.settings import listing
 from beamcore.pls.columns import ranges
 
@@ -43,7 +43,7 @@ class ColumnSelector(SelectorMixin, SearchEstimator):
     def _as_trained(self, X: Any) -> Samples:
         """Refuses a table whose columns are not the training table's."""
         check_is_fitted(self)
-        samples = as_samples(X)
+        samples = as_new_samples(X)
         expected = self._given_names()
         if samples.columns is not None and expected is not None and samples.columns != expected:
             given = set(samples.columns)

@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from beamcore import _core
 from beamcore.common import settings
-from beamcore.common.runtime import ProgressCallback, listener, thread_count
+from beamcore.common.runtime import ProgressCallback, finished, listener, thread_count
 from beamcore.common.samples import Indices, Samples, as_samples, as_targets
 from beamcore.pls.selector import ColumnSelector
 
@@ -125,9 +125,7 @@ def bve_pls(
         seed=seed,
         n_threads=n_threads,
     )
-    found, interruption = _run(rules, as_samples(X), y, classify=classify, as_plsvarsel=True)
-    if interruption is not None:
-        raise interruption
+    found = finished(_run(rules, as_samples(X), y, classify=classify, as_plsvarsel=True))
     selected: Indices = found["selected"]
     if len(selected) == 0:
         warnings.warn("As in R, no column is left. VIPElimination always keeps some.", stacklevel=2)

@@ -6,21 +6,27 @@ from typing import Any
 from pydantic import ValidationError
 
 from beamcore.beam.classifier import BeamClassifier
+from beamcore.beam.signed_model import SignedModel
 from beamcore.common.installation import __version__
 from beamcore.files.text import PathLike, read_text, write_text
 from beamcore.pls.bve import BVE
 from beamcore.saving.beam import SavedBeam
 from beamcore.saving.bve import SavedBve
 from beamcore.saving.schema import Saved
+from beamcore.saving.signed_model import SavedSignedModel
 
 FORMAT = "beamcore-model"
 FORMAT_VERSION = 1
 
-_KINDS: dict[type, type[Saved]] = {BeamClassifier: SavedBeam, BVE: SavedBve}
+_KINDS: dict[type, type[Saved]] = {
+    BeamClassifier: SavedBeam,
+    BVE: SavedBve,
+    SignedModel: SavedSignedModel,
+}
 
 
 def save(estimator: Any, path: PathLike) -> None:
-    """Write a fitted estimator as JSON. The file is replaced whole, or not at all."""
+    """Write a fitted estimator or a SignedModel as JSON, whole or not at all."""
     kind = next((kind for kind in _KINDS if isinstance(estimator, kind)), None)
     if kind is None:
         names = ", ".join(kind.__name__ for kind in _KINDS)
@@ -31,7 +37,12 @@ def save(estimator: Any, path: PathLike) -> None:
         "beamcore_version": __version__,
         "kind": kind.__name__,
     }
-    write_text(path, _readable(heading | _KINDS[kind].of(estimator).model_dump(mode="json")))
+    write_text(
+        path,
+        _readable(
+            heading | _KINDS[kind].of(estimator).model_dump(mode="json", exclude_defaults=True)
+        ),
+    )
 
 
 def load(path: PathLike) -> Any:

@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeInt
 
 from beamcore.pls.bve import BVE
 from beamcore.pls.path import EliminationPath
-from beamcore.saving.schema import Record, Saved
+from beamcore.saving.schema import Record, SavedEstimator
 
 
 class Step(Record):
@@ -20,12 +20,13 @@ class Step(Record):
     fold_rmse: list[float]
 
 
-class SavedBve(Saved):
+class SavedBve(SavedEstimator):
     n_components: int
     # A number each for a one-dimensional y, else a list with one per target.
     intercept: float | list[float]
     coefficients: Annotated[dict[str, float] | dict[str, list[float]], Field(min_length=1)]
     best_step: int | None
+    full_set_is_best: bool
     path: Annotated[list[Step], Field(min_length=1)]  # the full set first
 
     @classmethod
@@ -41,6 +42,7 @@ class SavedBve(Saved):
                 for column in estimator.selected_indices_
             },
             best_step=estimator.best_step_,
+            full_set_is_best=estimator._path.full_set_is_best,
             path=[
                 Step(
                     **{name: np.asarray(values[entry]).tolist() for name, values in columns.items()}
@@ -62,6 +64,7 @@ class SavedBve(Saved):
             removed=column("removed"),
             restored=column("restored"),
             best_step=-1 if self.best_step is None else self.best_step,
+            full_set_is_best=self.full_set_is_best,
         )
         if (
             path.n_features[0] != len(self.features)

@@ -20,16 +20,18 @@ class Record(BaseModel):
 
 
 class Saved(Record):
-    settings: dict[str, JsonValue]
-    features: list[str] = Field(min_length=1)
-    features_were_named: bool
-
     @classmethod
     @abstractmethod
     def of(cls, estimator: Any) -> Self: ...
 
     @abstractmethod
     def restore(self) -> Any: ...
+
+
+class SavedEstimator(Saved):
+    settings: dict[str, JsonValue]
+    features: list[str] = Field(min_length=1)
+    features_were_named: bool
 
     @staticmethod
     def shared_entries(estimator: SearchEstimator) -> dict[str, Any]:

@@ -73,8 +73,14 @@ static void a_found_model_scores_as_reported(void) {
   double scores[kRows];
   bc_metrics metrics;
   CHECK(best->model.n_terms == 2 && best->auc == 1);
-  CHECK(bc_model_scores(&best->model, &kX, NULL, scores) == BC_OK);
-  CHECK(bc_evaluate(scores, labels, kRows, best->threshold, &metrics) == BC_OK);
+  CHECK(bc_models_score(&best->model, 1, &kX, NULL, scores) == BC_OK);
+  bc_label calls[kRows];
+  for (int i = 0; i < kRows; ++i) calls[i] = scores[i] >= best->threshold ? BC_CASE : BC_CONTROL;
+  CHECK(bc_evaluate(scores, calls, labels, kRows, &metrics) == BC_OK);
+  double importance[2] = {0, 0};
+  CHECK(bc_models_importance(&best->model, 1, &kX, labels, 20, 0, &options.execution, importance) ==
+        BC_OK);
+  CHECK(importance[0] > 0.1 && importance[1] > 0.1);
   CHECK(metrics.auc == 1 && metrics.accuracy == 1);
   bc_beam_result_free(result);
 }

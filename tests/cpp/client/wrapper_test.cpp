@@ -30,7 +30,8 @@ void run_checks() {
   const bc_found_model& best = found->models[0];
   CHECK(found.cancelled() && found->n_levels == 1 && best.model.terms[0].column == 0);
   const std::vector<double> scores = beamcore::scores(best.model, x);
-  CHECK(beamcore::evaluate(scores.data(), labels.data(), kRows, best.threshold).accuracy == 1);
+  CHECK(beamcore::evaluate(scores.data(), labels.data(), labels.data(), kRows).auc == 1);
+  CHECK(beamcore::assess({best.model}, x, labels.data(), options)->models[0].fit == best.fit);
 
   options.k_stop = 0;
   std::string message;

@@ -1,4 +1,7 @@
 bve_select <- function(X, Y, n_components, n_steps = 10L, min_features = 5L) {
+  if (is.null(dim(X))) {
+    stop("X must be a matrix or data frame of samples by variables, and comes before Y.", call. = FALSE)
+  }
   .Call(
     C_bve_select, as_doubles(X, "X"), as_doubles(Y, "Y"), as_count(n_components, "n_components"),
     as_count(n_steps, "n_steps"), as_count(min_features, "min_features")

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+#include <limits>
 #include <optional>
-#include <tuple>
+
+#include "core/beam/options.hpp"
 
 namespace bc {
 namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // A batch is long enough to hide its set-up, and short enough to share out and to interrupt.
 int64_t batch_size(double cost_each) {
@@ -15,11 +18,6 @@ int64_t batch_size(double cost_each) {
   constexpr int64_t kFullLanes = 16;
   return std::clamp<int64_t>(std::llround(kBatchCost / cost_each / kFullLanes), 1, 128) *
          kFullLanes;
-}
-
-double cost_of_sorting(int64_t n_samples, int32_t k) {
-  const auto n = static_cast<double>(n_samples);
-  return n * (k + std::log2(n) * std::log2(n)) / 4;
 }
 
 }  // namespace
@@ -31,19 +29,25 @@ double cost_per_model(const Segment& segment, int64_t n_samples) {
   return cells * (16 + static_cast<double>(n_samples) / 16);
 }
 
-CpuScorer::CpuScorer(const TrainingSet& data, const bc_beam_options& options, Execution& execution)
-    : data_(data), options_(options), execution_(execution), workspaces_(execution.n_threads()) {}
+CpuScorer::CpuScorer(const TrainingSet& data, const Classes& classes,
+                     const bc_beam_options& options, Execution& execution)
+    : data_(data),
+      options_(options),
+      execution_(execution),
+      assessor_(classes, data.layout(), options),
+      workspaces_(execution.n_threads()) {}
 
 template <class Fill>
 void CpuScorer::score_batches(const Segment& segment, int64_t count, Leaders& leaders, Fill fill) {
-  const FitRule rule(data_.objective(), options_, segment.sets.k);
+  const FitRule rule = FitRule::for_screening(data_.objective(), options_, segment.sets.k);
   const bool by_presence = segment.data_type == BC_PREV;
   std::optional<RatioPlaces> places;
   if (by_presence && segment.ratio) places.emplace(segment.sets.k, options_.epsilon);
   const PresenceColumns presence = data_.presence(places ? &*places : nullptr);
   const ContinuousColumns continuous = data_.continuous(segment.data_type);
 
-  const double cost_each = cost_per_model(segment, data_.n_samples());
+  const double cost_each = cost_per_model(segment, data_.n_samples()) +
+                           (resamples(options_) ? assessor_.cost_per_model() : 0);
   const int64_t step = batch_size(cost_each);
   const double cost = cost_each * static_cast<double>(count);
   execution_.for_each((count + step - 1) / step, cost, [&](int64_t task, int thread) {
@@ -60,11 +64,13 @@ void CpuScorer::score_batches(const Segment& segment, int64_t count, Leaders& le
       execution_.kernels().rank_continuous(request, continuous, scratch, rankings.data(), nullptr);
     }
     passing.clear();
-    const double floor = leaders.floor();
+    // With an overfit penalty the first pass bounds nothing.
+    const double floor = options_.overfit_penalty > 0 ? -kInfinity : leaders.floor();
     for (int32_t model = 0; model < batch.size(); ++model) {
       const double fit = rule.fit(rankings[model]);
       if (fit >= floor) passing.push_back({fit, batch.id(model)});
     }
+    apply_other_penalties(segment, passing, thread);
     leaders.offer(passing);
   });
 }
@@ -98,46 +104,49 @@ void CpuScorer::rescore(const Segment& segment, const std::vector<Scored>& model
                 });
 }
 
-std::vector<bc_found_model> CpuScorer::assess(const std::vector<Model>& models) {
-  // A kernel call takes models of one size, form and data type.
-  using Kind = std::tuple<int32_t, bool, bc_data_type>;
-  std::map<Kind, std::size_t> open_group;
-  std::vector<std::vector<std::size_t>> groups;
-  double cost = 0;
-  for (std::size_t i = 0; i < models.size(); ++i) {
-    const auto k = static_cast<int32_t>(models[i].features.size());
-    const double cost_each = cost_of_sorting(data_.n_samples(), k);
-    const Kind kind{k, models[i].language == BC_RATIO, models[i].data_type};
-    const auto [group, is_new] = open_group.emplace(kind, groups.size());
-    if (is_new) groups.emplace_back();
-    groups[group->second].push_back(i);
-    if (static_cast<int64_t>(groups[group->second].size()) == batch_size(cost_each)) {
-      open_group.erase(group);
-    }
-    cost += cost_each;
+double CpuScorer::feature_penalty_of(const Features& features) const {
+  if (!penalizes_features(options_)) return 0;
+  std::vector<bc_term> terms(features.size());
+  std::transform(features.begin(), features.end(), terms.begin(),
+                 [&](int32_t feature) { return data_.term(feature); });
+  return feature_penalty(terms.data(), static_cast<int32_t>(terms.size()), options_);
+}
+
+void CpuScorer::apply_other_penalties(const Segment& segment, std::vector<Scored>& models,
+                                      int thread) {
+  if (models.empty() || !(penalizes_features(options_) || resamples(options_))) return;
+  const int32_t k = segment.sets.k;
+  Features features(k);
+  ScoreBatch batch(data_.layout().stride());
+  for (Scored& model : models) {
+    segment.sets.features_of(model.id - segment.first_id, features.data());
+    const double penalty = feature_penalty_of(features);
+    model.fit -= penalty;
+    if (resamples(options_))
+      data_.add_scores(features.data(), k, segment.ratio, segment.data_type, batch.add(k, penalty));
   }
+  if (batch.size() == 0) return;
+  const auto found =
+      assessor_.assess(batch, true, execution_.kernels(), execution_.scratch(thread));
+  for (std::size_t i = 0; i < models.size(); ++i) models[i].fit = found[i].fit;
+}
 
-  std::vector<bc_found_model> found(models.size());
-  execution_.for_each(static_cast<int64_t>(groups.size()), cost, [&](int64_t task, int thread) {
-    const std::vector<std::size_t>& members = groups[task];
-    const Model& first = models[members.front()];
-    const auto k = static_cast<int32_t>(first.features.size());
-    ModelBatch& batch = workspaces_[thread].batch;
-    batch.reset(k, static_cast<int64_t>(members.size()));
-    for (const std::size_t i : members) batch.add(models[i].features.data(), 0);
-
-    const FitRule rule(data_.objective(), options_, k);
-    std::vector<Ranking> rankings(members.size());
-    std::vector<double> thresholds(members.size());
-    execution_.kernels().rank_continuous(
-        {rule.objective, true, first.language == BC_RATIO, data_.signs().data(), batch.runs()},
-        data_.continuous(first.data_type), execution_.scratch(thread), rankings.data(),
-        thresholds.data());
-    for (std::size_t i = 0; i < members.size(); ++i) {
-      const Ranking& ranking = rankings[i];
-      found[members[i]] = {{},          rule.fit(ranking),         thresholds[i],
-                           ranking.auc, rule.sensitivity(ranking), rule.specificity(ranking)};
+std::vector<bc_found_model> CpuScorer::assess(const std::vector<Model>& models) {
+  const auto n = static_cast<int64_t>(models.size());
+  const int64_t step = batch_size(assessor_.cost_per_model());
+  std::vector<bc_found_model> found(n);
+  const double cost = assessor_.cost_per_model() * static_cast<double>(n);
+  execution_.for_each((n + step - 1) / step, cost, [&](int64_t task, int thread) {
+    ScoreBatch batch(data_.layout().stride());
+    for (int64_t i = task * step; i < std::min(n, (task + 1) * step); ++i) {
+      const Model& model = models[i];
+      const auto k = static_cast<int32_t>(model.features.size());
+      data_.add_scores(model.features.data(), k, model.language == BC_RATIO, model.data_type,
+                       batch.add(k, feature_penalty_of(model.features)));
     }
+    const auto part =
+        assessor_.assess(batch, false, execution_.kernels(), execution_.scratch(thread));
+    std::copy(part.begin(), part.end(), found.begin() + task * step);
   });
   return found;
 }

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/beam/fit.hpp"
+#include "core/beam/assessor.hpp"
 #include "core/beam/model_batch.hpp"
 #include "core/beam/scorer.hpp"
 #include "core/beam/training_set.hpp"
@@ -12,7 +12,8 @@ namespace bc {
 
 class CpuScorer : public Scorer {
  public:
-  CpuScorer(const TrainingSet& data, const bc_beam_options& options, Execution& execution);
+  CpuScorer(const TrainingSet& data, const Classes& classes, const bc_beam_options& options,
+            Execution& execution);
 
   bc_device score(const Level& level, Leaders& leaders) override;
 
@@ -36,9 +37,14 @@ class CpuScorer : public Scorer {
   template <class Fill>
   void score_batches(const Segment& segment, int64_t count, Leaders& leaders, Fill fill);
 
+  // Takes the penalties that need more than a ranking off the fits of some of a segment's models.
+  void apply_other_penalties(const Segment& segment, std::vector<Scored>& models, int thread);
+  [[nodiscard]] double feature_penalty_of(const Features& features) const;
+
   const TrainingSet& data_;
   const bc_beam_options& options_;
   Execution& execution_;
+  Assessor assessor_;
   std::vector<Workspace> workspaces_;
 };
 

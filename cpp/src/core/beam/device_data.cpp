@@ -69,7 +69,8 @@ SetIndex DeviceData::sets_of(const Segment& segment) {
   SetIndex sets = segment.sets;
   sets.pool = upload_table(sets.pool, sets.pool_size);
   if (sets.parents == nullptr) {
-    sets.binomials = upload_table(sets.binomials, int64_t{sets.k} * (sets.pool_size - sets.k + 1));
+    sets.binomials = upload_table(sets.binomials,
+                                  int64_t{sets.k - sets.n_forced} * (sets.pool_size - sets.k + 1));
   } else {
     sets.parents = upload_table(sets.parents, sets.size / sets.pool_size * (sets.k - 1));
     sets.skipped = upload_table(sets.skipped, (sets.size + 63) / 64);

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <variant>
 
+#include "core/beam/options.hpp"
 #include "core/common/error.hpp"
 
 namespace bc {
@@ -40,6 +41,7 @@ GpuScorer::GpuScorer(const TrainingSet& data, const bc_beam_options& options, Cp
 }
 
 bool GpuScorer::suits(const Level& level) const {
+  if (options_.overfit_penalty > 0) return false;  // no ceiling holds
   const Objective& objective = data_.objective();
   if (level.k() > gpu::kMaxK ||
       std::max(objective.n_controls, objective.n_cases) > gpu::kMaxClassSize) {
@@ -72,8 +74,9 @@ void GpuScorer::sweep_segment(const Level& level, const Segment& segment, Leader
   DeviceData& on_device = on_device_ ? *on_device_ : on_device_.emplace(*device_, data_);
   const SetIndex sets = on_device.sets_of(segment);
   const gpu::Ceiling ceiling = on_device.ceiling_of(segment);
-  const bool is_exact = std::visit([](const auto& method) { return method.kIsExact; }, ceiling);
-  const FitRule rule(data_.objective(), options_, sets.k);
+  const bool is_exact = !penalizes_features(options_) && !resamples(options_) &&
+                        std::visit([](const auto& method) { return method.kIsExact; }, ceiling);
+  const FitRule rule = FitRule::for_screening(data_.objective(), options_, sets.k);
   const int64_t most_passing = std::min(kMostPassing, sets.size);
 
   std::vector<Scored> passing;

@@ -75,27 +75,32 @@ void Level::add(const std::shared_ptr<const SetFamily>& family, int32_t mixes_le
 Level Level::exhaustive(int32_t k, const Features& pool, const std::vector<int8_t>& signs,
                         const bc_beam_options& options) {
   Level level(k, signs, options);
-  const auto subsets_of = [k](Features features) {
-    return std::make_shared<const SetFamily>(k, std::move(features));
+  // Features that must be in every model are the first of all, and pruning is among the others.
+  const auto n_forced = static_cast<int32_t>(options.include_features.size);
+  const Features free(pool.begin() + n_forced, pool.end());
+  const int32_t n_chosen = k - n_forced;
+  const auto subsets_of = [&](Features features) {
+    features.insert(features.begin(), pool.begin(), pool.begin() + n_forced);
+    return std::make_shared<const SetFamily>(k, n_forced, std::move(features));
   };
-  auto size = static_cast<int64_t>(pool.size());
+  auto size = static_cast<int64_t>(free.size());
   const int64_t cap = options.max_nb_of_models;
-  const bool pruned = cap > 0 && count_subsets(size, k) > cap;
+  const bool pruned = cap > 0 && count_subsets(size, n_chosen) > cap;
   if (pruned) {
-    size = k;
-    while (count_subsets(size + 1, k) <= cap) ++size;
+    size = n_chosen;
+    while (count_subsets(size + 1, n_chosen) <= cap) ++size;
   }
-  const Features positives = first_of_each_sign(pool, 0, size, signs);
+  const Features positives = first_of_each_sign(free, 0, size, signs);
   if (options.language == BC_BIN) {
     level.add(subsets_of(positives), 0);
     return level;
   }
   // Beside another language, bin has a list of its own that reaches further down the positives.
-  const bool bin_list =
-      pruned && (options.language & BC_BIN) != 0 && static_cast<int64_t>(positives.size()) > k;
-  level.add(subsets_of(pruned ? sign_balanced(pool, size, signs) : pool),
+  const bool bin_list = pruned && (options.language & BC_BIN) != 0 &&
+                        static_cast<int64_t>(positives.size()) > n_chosen;
+  level.add(subsets_of(pruned ? sign_balanced(free, size, signs) : free),
             bin_list ? kAllPositive : 0);
-  if (bin_list) level.add(subsets_of(positives), 0);
+  if (bin_list) level.add(subsets_of(positives), kMixed | kAllNegative);
   return level;
 }
 

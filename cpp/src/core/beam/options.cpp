@@ -9,7 +9,7 @@ namespace bc {
 namespace {
 
 constexpr double kMaxPenalty = 1e6;
-constexpr double kMaxModelsKept = 1e7;
+constexpr double kMaxResamples = 1e6;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // Alone, these metrics are best for a model that calls almost every sample one class.
@@ -36,6 +36,11 @@ bc_beam_options default_beam_options() {
   options.epsilon = 1e-5;
   options.metric = BC_AUC;
   options.k_penalty = 0.001;
+  options.inner_folds = 5;
+  options.threshold_ci_alpha = 0.05;
+  options.threshold_ci_frac_bootstrap = 1;
+  options.threshold_ci_penalty = 0.5;
+  options.keep_trace = 1;
   options.k_start = 1;
   options.k_stop = 15;
   options.best_models_criterion = 10;
@@ -57,16 +62,28 @@ void check_value_options(bc_normalization normalize, double epsilon) {
   require_between("epsilon", epsilon, 1e-30, 1e30);
 }
 
+void check_fit_options(const bc_beam_options& options) {
+  require_between("metric", options.metric, BC_AUC, BC_G_MEAN);
+  require_between("k_penalty", options.k_penalty, 0, kMaxPenalty);
+  require_between("fr_penalty", options.fr_penalty, 0, kMaxPenalty);
+  require_between("bias_penalty", options.bias_penalty, 0, kMaxPenalty);
+  require_between("user_penalties_weight", options.user_penalties_weight, 0, kMaxPenalty);
+  require_between("overfit_penalty", options.overfit_penalty, 0, kMaxPenalty);
+  if (options.overfit_penalty > 0) require_at_least("inner_folds", options.inner_folds, 2);
+  require_between("threshold_ci_n_bootstrap", options.threshold_ci_n_bootstrap, 0, kMaxResamples);
+  require_between("threshold_ci_alpha", options.threshold_ci_alpha, 0, 1);
+  require_between("threshold_ci_frac_bootstrap", options.threshold_ci_frac_bootstrap, 1e-9, 1);
+  require_between("threshold_ci_penalty", options.threshold_ci_penalty, 0, kMaxPenalty);
+  check_execution(options.execution);
+}
+
 void check_beam_options(const bc_beam_options& options) {
   require_between("method", options.method, BC_LIMITED_EXHAUSTIVE, BC_PARALLEL_FORWARD);
   require_between("language", options.language, 1, BC_BIN | BC_TER | BC_RATIO);
   require_between("data_type", options.data_type, 1, BC_RAW | BC_PREV | BC_LOG | BC_ZSCORE);
   check_value_options(options.normalize, options.epsilon);
 
-  require_between("metric", options.metric, BC_AUC, BC_G_MEAN);
-  require_between("k_penalty", options.k_penalty, 0, kMaxPenalty);
-  require_between("fr_penalty", options.fr_penalty, 0, kMaxPenalty);
-  require_between("bias_penalty", options.bias_penalty, 0, kMaxPenalty);
+  check_fit_options(options);
   check_metric_is_balanced(options);
 
   require_between("k_start", options.k_start, 1, kMaxModelSize);
@@ -79,6 +96,7 @@ void check_beam_options(const bc_beam_options& options) {
   require_at_least("max_nb_of_models", options.max_nb_of_models, 0);
   require_at_least("min_beam_width", options.min_beam_width, 1);
   require_between("n_models_kept", options.n_models_kept, 1, kMaxModelsKept);
+  require_between("keep_trace", options.keep_trace, 0, 1);
 
   require_between("feature_selection_method", options.feature_selection_method, BC_WILCOXON,
                   BC_BAYESIAN_FISHER);
@@ -91,7 +109,6 @@ void check_beam_options(const bc_beam_options& options) {
   require_at_least("max_features_per_class", options.max_features_per_class, 0);
 
   require_between("device", options.device, BC_CPU, BC_AUTO);
-  check_execution(options.execution);
 }
 
 }  // namespace bc

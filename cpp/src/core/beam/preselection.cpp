@@ -38,17 +38,34 @@ bool is_high_enough(const std::vector<double>& values, const bc_beam_options& op
   return sum.value() / n >= options.feature_minimal_feature_value;
 }
 
-bool is_testable(const TwoSamples& values, const bc_beam_options& options) {
+bool passes_filters(const TwoSamples& values, const bc_beam_options& options) {
   if (!is_prevalent(values.controls, options) && !is_prevalent(values.cases, options)) return false;
-  if (!is_high_enough(values.controls, options) && !is_high_enough(values.cases, options)) {
-    return false;
-  }
+  return is_high_enough(values.controls, options) || is_high_enough(values.cases, options);
+}
+
+bool varies(const TwoSamples& values) {
   const auto differs = [first = values.controls.front()](double x) { return x != first; };
   return std::any_of(values.controls.begin(), values.controls.end(), differs) ||
          std::any_of(values.cases.begin(), values.cases.end(), differs);
 }
 
+enum class Wish : char { kNone, kIncluded, kExcluded };
+
+std::vector<Wish> wishes_of(const MatrixView& x, const bc_beam_options& options) {
+  std::vector<Wish> wishes(x.cols(), Wish::kNone);
+  for (const int64_t col : checked_indices(options.exclude_features, x.cols(), "exclude_features"))
+    wishes[col] = Wish::kExcluded;
+  for (const int64_t col :
+       checked_indices(options.include_features, x.cols(), "include_features")) {
+    if (wishes[col] == Wish::kExcluded)
+      refuse("include_features and exclude_features both hold ", x.column_name(col), ".");
+    wishes[col] = Wish::kIncluded;
+  }
+  return wishes;
+}
+
 std::vector<bc_feature_test> test_features(const Abundances& x, const Classes& classes,
+                                           const std::vector<Wish>& wishes,
                                            const bc_beam_options& options, Execution& execution) {
   const int64_t n = x.table().rows();
   const int64_t p = x.table().cols();
@@ -65,15 +82,22 @@ std::vector<bc_feature_test> test_features(const Abundances& x, const Classes& c
     };
     for (int64_t col = task * kColumnsPerTask; col < std::min(p, (task + 1) * kColumnsPerTask);
          ++col) {
+      if (wishes[col] == Wish::kExcluded) continue;
       x.read_column(col, column.data());
       take(classes.controls, values.controls);
       take(classes.cases, values.cases);
-      if (is_testable(values, options)) by_column[col] = test.run(col, values);
+      const bool is_wanted = wishes[col] == Wish::kIncluded || passes_filters(values, options);
+      if (is_wanted && varies(values)) by_column[col] = test.run(col, values);
     }
   });
   std::vector<bc_feature_test> tested;
-  for (const auto& result : by_column) {
-    if (result) tested.push_back(*result);
+  for (int64_t col = 0; col < p; ++col) {
+    if (const auto& result = by_column[col]) {
+      tested.push_back(*result);
+    } else if (wishes[col] == Wish::kIncluded) {
+      refuse("include_features holds ", x.table().column_name(col),
+             ", which does not vary enough to be tested, so it has no sign.");
+    }
   }
   return tested;
 }
@@ -100,7 +124,8 @@ void set_q_values(std::vector<bc_feature_test>& tested) {
 
 Preselection preselect(const Abundances& x, const Classes& classes, const bc_beam_options& options,
                        Execution& execution) {
-  std::vector<bc_feature_test> tested = test_features(x, classes, options, execution);
+  const std::vector<Wish> wishes = wishes_of(x.table(), options);
+  std::vector<bc_feature_test> tested = test_features(x, classes, wishes, options, execution);
   if (tested.empty()) {
     refuse("None of the ", x.table().cols(), " feature(s) can be tested: each is constant",
            options.normalize == BC_TOTAL ? " as a share of its row's total" : "",
@@ -126,7 +151,15 @@ Preselection preselect(const Abundances& x, const Classes& classes, const bc_bea
     const int64_t most = options.max_features_per_class;
     tested[rank].selected = most == 0 || place <= most ? 1 : 0;
   }
-  return {std::move(tested), n_taken > n_passed};
+  std::vector<bc_term> terms;
+  for (bc_feature_test& test : tested) {
+    if (wishes[test.column] == Wish::kIncluded) test.selected = 1;
+    if (test.selected != 0) terms.push_back({test.column, test.sign, 0, 1});
+  }
+  std::stable_partition(terms.begin(), terms.end(), [&](const bc_term& term) {
+    return wishes[term.column] == Wish::kIncluded;
+  });
+  return {std::move(tested), n_taken > n_passed, std::move(terms)};
 }
 
 }  // namespace bc

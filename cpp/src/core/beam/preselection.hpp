@@ -13,6 +13,8 @@ struct Preselection {
   // Most significant first. Equal ones go by name, or by column if there are no names.
   std::vector<bc_feature_test> tested;
   bool too_few_passed;
+  // The selected ones with their signs: those that must be in every model, then the rest by rank.
+  std::vector<bc_term> selected;
 };
 
 // At least one feature is selected, or it throws.

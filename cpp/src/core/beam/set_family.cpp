@@ -87,15 +87,18 @@ int64_t count_subsets(int64_t n, int64_t k) {
   return count;
 }
 
-SetFamily::SetFamily(int32_t k, Features pool)
-    : k_(k), pool_(std::move(pool)), size_(count_subsets(count_of(pool_), k)) {
+SetFamily::SetFamily(int32_t k, int32_t n_forced, Features pool)
+    : k_(k),
+      n_forced_(n_forced),
+      pool_(std::move(pool)),
+      size_(count_subsets(count_of(pool_) - n_forced, k - n_forced)) {
   if (size_ > kMaxSets) {
     refuse("Level ", k, " would hold over ", static_cast<double>(kMaxSets), " sets of ",
            pool_.size(), " features. Set max_nb_of_models, to 100000 for example.");
   }
-  if (size_ == 0) return;
+  if (size_ == 0 || k == n_forced) return;
   const int64_t width = count_of(pool_) - k + 1;
-  binomials_.resize(k * width);
+  binomials_.resize((k - n_forced) * width);
   std::iota(binomials_.begin(), binomials_.begin() + width, 0);
   for (auto row = binomials_.begin() + width; row != binomials_.end(); row += width) {
     std::partial_sum(row - width, row, row);
@@ -145,6 +148,7 @@ void SetFamily::skip_repeats() {
 
 SetIndex SetFamily::index() const {
   return {k_,
+          n_forced_,
           static_cast<int32_t>(pool_.size()),
           size_,
           pool_.data(),
@@ -157,9 +161,13 @@ int64_t SetFamily::count(int32_t mixes, const std::vector<int8_t>& signs) const 
   const auto if_wanted = [mixes](SignMix mix, int64_t n) { return (mixes & mix) != 0 ? n : 0; };
   const int64_t m = count_of(pool_);
   if (parents_.empty()) {
-    const int64_t n_positive = count_positive(pool_.data(), m, signs.data());
-    const int64_t all_positive = count_subsets(n_positive, k_);
-    const int64_t all_negative = count_subsets(m - n_positive, k_);
+    const int64_t forced_positive = count_positive(pool_.data(), n_forced_, signs.data());
+    const int64_t free_positive = count_positive(pool_.data(), m, signs.data()) - forced_positive;
+    const int64_t free_negative = m - n_forced_ - free_positive;
+    const int64_t all_positive =
+        forced_positive == n_forced_ ? count_subsets(free_positive, k_ - n_forced_) : 0;
+    const int64_t all_negative =
+        forced_positive == 0 ? count_subsets(free_negative, k_ - n_forced_) : 0;
     return size_ == 0
                ? 0
                : if_wanted(kAllPositive, all_positive) + if_wanted(kAllNegative, all_negative) +

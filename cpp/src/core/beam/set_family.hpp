@@ -18,8 +18,8 @@ int64_t count_subsets(int64_t n, int64_t k);
 // Distinct feature sets of one size: the tables behind a SetIndex.
 class SetFamily {
  public:
-  // Every k-subset of an ascending pool.
-  SetFamily(int32_t k, Features pool);
+  // Every k-subset of an ascending pool that holds its first `n_forced` features.
+  SetFamily(int32_t k, int32_t n_forced, Features pool);
   // Every parent with one more feature from the pool. Parents are distinct, and laid end to end.
   SetFamily(int32_t k, Features pool, Features parents);
 
@@ -31,6 +31,7 @@ class SetFamily {
   void skip_repeats();
 
   int32_t k_;
+  int32_t n_forced_ = 0;
   Features pool_;
   Features parents_;
   int64_t size_;

@@ -21,11 +21,13 @@ BC_INLINE SignMix sign_mix(int32_t n_positive, int32_t k) {
   return n_positive == 0 ? kAllNegative : kMixed;
 }
 
-// With no parents: the k-subsets of the pool, in lexicographic order.
+// With no parents: the k-subsets of the pool that hold its first n_forced features, in
+// lexicographic order.
 // With parents: set number i is parent i / pool_size with the pool's feature i % pool_size, and
 // is skipped where that repeats a feature or an earlier set.
 struct SetIndex {
   int32_t k;
+  int32_t n_forced;
   int32_t pool_size;
   int64_t size;
   const int32_t* pool;       // ascending
@@ -41,7 +43,8 @@ struct SetIndex {
   BC_INLINE void subset_places(int64_t index, int32_t* places) const {
     const int64_t width = pool_size - k + 1;
     int64_t from_end = size - 1 - index;
-    for (int32_t i = 0; i < k; ++i) {
+    for (int32_t i = 0; i < n_forced; ++i) places[i] = i;
+    for (int32_t i = n_forced; i < k; ++i) {
       const int64_t* row = binomials + (k - 1 - i) * width;
       int64_t r = 0;
       for (int64_t span = width; span > 1; span -= span / 2) {

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <unsupported/Eigen/SpecialFunctions>
 
+#include "core/common/error.hpp"
+
 namespace bc {
 namespace {
 
@@ -48,6 +50,9 @@ double student_two_sided_p(double t, double degrees_of_freedom) {
 }
 
 double binomial_lower_bound(bc_interval method, double p, int64_t n, double alpha) {
+  require_between("The interval's method", method, BC_WALD, BC_CLOPPER_PEARSON);
+  require_between("alpha", alpha, 1e-300, 1);
+  require_at_least("n", n, 1);
   const double bound =
       unclipped_lower_bound(method, std::clamp(p, 0.0, 1.0), static_cast<double>(n), alpha);
   return std::clamp(bound, 0.0, 1.0);

@@ -15,7 +15,7 @@ namespace {
 
 constexpr int64_t kFewestParents = 5;
 
-int64_t ceiling_of(int64_t count, int64_t divisor) { return (count + divisor - 1) / divisor; }
+int64_t divide_up(int64_t count, int64_t divisor) { return (count + divisor - 1) / divisor; }
 
 // The survivors that are known before any model is scored.
 int64_t fixed_survivors(const Level& level, const bc_beam_options& options) {
@@ -92,7 +92,7 @@ void ScoredSurvivors::visit_best(int64_t count, Visit visit) {
   constexpr int64_t kPerTask = 2048;
   bring_forward(models_, count, size(), level_);
   const auto cost = static_cast<double>(50 * count * level_.k());
-  execution_.for_each(ceiling_of(count, kPerTask), cost, [&](int64_t task, int thread) {
+  execution_.for_each(divide_up(count, kPerTask), cost, [&](int64_t task, int thread) {
     Features features(level_.k());
     for (int64_t place = task * kPerTask; place < std::min(count, (task + 1) * kPerTask); ++place) {
       level_.features_of(models_[place].id, features.data());
@@ -129,10 +129,10 @@ Features next_pool(int32_t k, Survivors& survivors, const std::vector<int8_t>& s
   const std::vector<int64_t> counts = survivors.count_features(n, signs.size());
   const bool by_percentage = keeps_a_percentage(options);
   const std::vector<int64_t> among_best =
-      by_percentage ? survivors.count_features(ceiling_of(n, 10), signs.size()) : counts;
+      by_percentage ? survivors.count_features(divide_up(n, 10), signs.size()) : counts;
   std::vector<bool> in_pool(signs.size());
   for (std::size_t f = 0; f < signs.size(); ++f) {
-    in_pool[f] = among_best[f] > 0 || counts[f] >= ceiling_of(n, 100);
+    in_pool[f] = among_best[f] > 0 || counts[f] >= divide_up(n, 100);
   }
   for (const int sign : {-1, 1}) {
     if (by_percentage && (options.language & BC_RATIO) != 0 && k > 2) {

@@ -21,7 +21,8 @@ RatioPlaces::RatioPlaces(int32_t k, double epsilon)
     : places(static_cast<std::size_t>(k + 1) * (k + 1)) {
   std::vector<std::pair<double, int32_t>> cells;
   for (int32_t p = 0; p <= k; ++p) {
-    for (int32_t q = 0; p + q <= k; ++q) cells.emplace_back(p / (q + epsilon), p * (k + 1) + q);
+    for (int32_t q = 0; p + q <= k; ++q)
+      cells.emplace_back(ratio_score<double>(p, -q, epsilon), p * (k + 1) + q);
   }
   std::sort(cells.begin(), cells.end());
   double lowest = -1;
@@ -37,44 +38,39 @@ RatioPlaces::RatioPlaces(int32_t k, double epsilon)
 TrainingSet::TrainingSet(const Abundances& x, const Classes& classes, std::vector<bc_term> terms,
                          const bc_beam_options& options)
     : terms_(std::move(terms)),
-      objective_{options.metric, options.fr_penalty, static_cast<int32_t>(classes.controls.size()),
-                 static_cast<int32_t>(classes.cases.size())},
+      objective_(objective_of(classes, options)),
       epsilon_(options.epsilon),
-      stride_((n_samples() / kColumnPadding + 1) * kColumnPadding) {
+      layout_(classes, options.threshold_ci_n_bootstrap > 0),
+      stride_(layout_.stride()) {
   const std::vector<bc_data_type> data_types = each_flag(options.data_type);
   require_memory(8.0 * static_cast<double>(stride_ * n_features() * data_types.size()),
                  text("Searching ", n_features(), " features of ", n_samples(), " samples"),
                  "Set max_features_per_class, or lower feature_maximal_adj_pvalue.");
   for (const bc_data_type data_type : data_types) values_[data_type].resize(stride_ * n_features());
 
-  std::vector<double> column(x.table().rows());
+  std::vector<double> column(classes.n_rows() + 1);
   for (int32_t feature = 0; feature < n_features(); ++feature) {
     bc_term& term = terms_[feature];
     signs_.push_back(static_cast<int8_t>(term.coefficient));
     x.read_column(term.column, column.data());
-    if ((options.data_type & BC_ZSCORE) != 0) {
-      const Moments all = moments(column.data(), x.table().rows());
-      const double variance = all.squared_deviations / static_cast<double>(column.size());
-      term.center = all.mean;
-      term.scale = variance > 0 ? std::sqrt(variance) : 1;
+    if ((options.data_type & BC_ZSCORE) != 0) standardize(column.data(), classes.n_rows(), term);
+    for (auto& entry : values_) {
+      double* out = entry.second.data() + feature * stride_;
+      layout_.arrange(column.data(), out);
+      std::transform(out, out + stride_, out, [&](double value) {
+        return term.coefficient * transform(value, entry.first, epsilon_, term);
+      });
     }
-    store_values(feature, column, classes);
   }
   if ((options.data_type & BC_PREV) != 0) store_presence();
 }
 
-void TrainingSet::store_values(int32_t feature, const std::vector<double>& column,
-                               const Classes& classes) {
-  const bc_term& term = terms_[feature];
-  for (auto& entry : values_) {
-    double* out = entry.second.data() + feature * stride_;
-    const auto store = [&](double x) {
-      *out++ = term.coefficient * transform(x, entry.first, epsilon_, term);
-    };
-    for (const int64_t row : classes.controls) store(column[row]);
-    for (const int64_t row : classes.cases) store(column[row]);
-    store(0);
-  }
+void TrainingSet::add_scores(const int32_t* features, int32_t k, bool ratio, bc_data_type data_type,
+                             double* out) const {
+  const double* values = values_.at(data_type).data();
+  sum_terms(k, stride_, ratio, epsilon_, out, [&](int32_t i) {
+    return std::pair(values + features[i] * stride_, signs_[features[i]] > 0);
+  });
 }
 
 void TrainingSet::store_presence() {

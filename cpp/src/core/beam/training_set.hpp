@@ -16,7 +16,8 @@ struct RatioPlaces {
   int32_t n_places = 0;
 };
 
-// From here on a feature is its index in `terms`, which is its pre-selection rank.
+// From here on a feature is its index in `terms`, which is its pre-selection rank. Features that
+// must be in every model come first.
 class TrainingSet {
  public:
   // The coefficient of each of `terms` is its sign.
@@ -29,19 +30,24 @@ class TrainingSet {
   [[nodiscard]] const std::vector<int8_t>& signs() const { return signs_; }
   [[nodiscard]] const Objective& objective() const { return objective_; }
 
+  [[nodiscard]] const ScoreLayout& layout() const { return layout_; }
+  // Adds a model's scores to the zeros in `out`, as the kernels would sum them.
+  void add_scores(const int32_t* features, int32_t k, bool ratio, bc_data_type data_type,
+                  double* out) const;
+
   // For any data type of the search, prevalence included.
   [[nodiscard]] ContinuousColumns continuous(bc_data_type data_type) const;
   // For sums if `places` is null, else for ratios.
   [[nodiscard]] PresenceColumns presence(const RatioPlaces* places) const;
 
  private:
-  void store_values(int32_t feature, const std::vector<double>& column, const Classes& classes);
   void store_presence();
 
   std::vector<bc_term> terms_;
   std::vector<int8_t> signs_;
   Objective objective_;
   double epsilon_;
+  ScoreLayout layout_;
   int64_t stride_;
   std::map<bc_data_type, std::vector<double>> values_;
   int32_t control_words_ = 0;

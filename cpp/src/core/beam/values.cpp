@@ -53,13 +53,45 @@ void Abundances::read_column(int64_t col, double* out) const {
   for (std::size_t i = 0; i < totals_.size(); ++i) out[i] = static_cast<float>(out[i] / totals_[i]);
 }
 
+void standardize(const double* values, int64_t n, bc_term& term) {
+  const Moments all = moments(values, n);
+  const double variance = all.squared_deviations / static_cast<double>(n);
+  term.center = all.mean;
+  term.scale = variance > 0 ? std::sqrt(variance) : 1;
+}
+
+Objective objective_of(const Classes& classes, const bc_beam_options& options) {
+  return {options.metric, options.fr_penalty, static_cast<int32_t>(classes.controls.size()),
+          static_cast<int32_t>(classes.cases.size())};
+}
+
+ScoreLayout::ScoreLayout(const Classes& classes, bool with_unknown)
+    : rows_(classes.controls), n_unknown_(with_unknown ? count_of(classes.unknown) : 0) {
+  rows_.insert(rows_.end(), classes.cases.begin(), classes.cases.end());
+  rows_.push_back(classes.n_rows());
+  rows_.insert(rows_.end(), classes.unknown.begin(), classes.unknown.begin() + n_unknown_);
+}
+
+void ScoreLayout::arrange(const double* by_row, double* out) const {
+  std::transform(rows_.begin(), rows_.end(), out, [by_row](int64_t row) { return by_row[row]; });
+}
+
+void Classes::require_both() const {
+  if (controls.empty() || cases.empty()) {
+    refuse("Both classes are needed, but the labels hold ", controls.size(), " controls and ",
+           cases.size(), " cases.");
+  }
+}
+
 Classes::Classes(const bc_label* labels, int64_t n) {
   for (int64_t row = 0; row < n; ++row) {
     if (labels[row] == BC_CONTROL) {
       controls.push_back(row);
     } else if (labels[row] == BC_CASE) {
       cases.push_back(row);
-    } else if (labels[row] != BC_UNKNOWN) {
+    } else if (labels[row] == BC_UNKNOWN) {
+      unknown.push_back(row);
+    } else {
       refuse("The label of row ", row, " is ", labels[row],
              ". Use 0 for a control, 1 for a case and 2 for unknown.");
     }

@@ -63,8 +63,14 @@ void FoldBasis::build(const Fold& fold, const Indices& columns, int32_t n_compon
   view_.test_columns = test_columns_.data();
   view_.test_targets = test_targets_.data();
   view_.target_weights = fold.target_weights().data();
-  view_.norm = norm_of(form_);
-  view_.start_norm = start_.norm();
+  const double norm = norm_of(form_);
+  view_.start_size = start_.norm() / norm;
+  // A held-out value far beyond the training ones magnifies any error in its coefficient, even in
+  // one that should be zero because its column is removed.
+  const double held_out =
+      (view_.dual ? test_columns_ : predictor_).squaredNorm() / static_cast<double>(fold.n_test());
+  const double leverage = std::sqrt(held_out * static_cast<double>(fold.n_train()) / norm);
+  view_.rounding_unit = std::numeric_limits<double>::epsilon() * norm * std::max(leverage, 1.0);
 }
 
 void FoldBasis::build_dual(const Fold& fold, const Indices& columns) {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
-#include <numeric>
 
 #include "core/common/error.hpp"
 #include "core/common/execution.hpp"
@@ -18,28 +16,6 @@ double factor_towards_one(double largest) {
 }
 
 }  // namespace
-
-Indices all_indices(int64_t count) {
-  Indices indices(count);
-  std::iota(indices.begin(), indices.end(), 0);
-  return indices;
-}
-
-Indices checked_indices(const bc_indices& indices, int64_t limit, const std::string& name) {
-  if (indices.size < 0 || indices.size > limit || (indices.size > 0 && indices.data == nullptr)) {
-    refuse(name, " must point to 0 to ", limit, " indices, but its size is ", indices.size,
-           indices.data == nullptr ? " and its pointer null." : ".");
-  }
-  Indices copy(indices.data, indices.data + indices.size);
-  std::vector<bool> seen(limit);
-  for (const int64_t index : copy) {
-    if (index < 0 || index >= limit)
-      refuse(name, " holds ", index, ", outside 0 to ", limit - 1, ".");
-    if (seen[index]) refuse(name, " holds ", index, " twice.");
-    seen[index] = true;
-  }
-  return copy;
-}
 
 ScaledMatrix::ScaledMatrix(const MatrixView& view, bool columns_separately) {
   require_memory(24.0 * static_cast<double>(view.rows()) * static_cast<double>(view.cols()),
@@ -103,14 +79,6 @@ Matrix Standardizer::block(const Indices& rows, const Indices& columns) const {
   Matrix out(rows.size(), columns.size());
   fill(rows, columns, out);
   return out;
-}
-
-Indices without(const Indices& set, const Indices& removed) {
-  Indices rest;
-  rest.reserve(set.size());
-  std::set_difference(set.begin(), set.end(), removed.begin(), removed.end(),
-                      std::back_inserter(rest));
-  return rest;
 }
 
 void require_varying_targets(const Matrix& y) {

@@ -1,24 +1,11 @@
 // The data of a PLS problem, and its centred and scaled blocks for one choice of training rows.
 #pragma once
 
-#include <vector>
-
+#include "core/common/indices.hpp"
 #include "core/common/linear_algebra.hpp"
 #include "core/common/matrix_view.hpp"
 
 namespace bc {
-
-using Indices = std::vector<int64_t>;
-
-Indices all_indices(int64_t count);
-// Both ascend.
-Indices without(const Indices& set, const Indices& removed);
-// Refuses an index outside [0, limit).
-Indices checked_indices(const bc_indices& indices, int64_t limit, const std::string& name);
-inline int64_t count_of(const Indices& indices) { return static_cast<int64_t>(indices.size()); }
-inline bc_indices view_of(const Indices& indices) {
-  return {indices.data(), static_cast<int64_t>(indices.size())};
-}
 
 // A checked copy of a matrix. Column j was multiplied by factors[j], a power of two that brings
 // the values near 1, so that no product overflows and no digit is lost.

@@ -204,6 +204,11 @@ RemovalScores RemovalScorer::pooled(int64_t n_candidates) const {
       for (int64_t fold = 0; fold < n_folds(); ++fold) sum += squared_error(fold, count);
       by_count[count] = std::sqrt(sum / n_held_out_);
     }
+    if (!by_count.allFinite()) {
+      refuse(
+          "A held-out error overflows, because some samples are over 1e150 times the others in X "
+          "or y. Check the data's units.");
+    }
     const double best = by_count.minCoeff();
     int64_t count = 0;
     while (count + 1 < n_counts_ && !is_tied(by_count[count], best)) ++count;

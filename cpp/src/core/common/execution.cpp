@@ -52,7 +52,7 @@ void require_memory(double bytes, const std::string& work, const std::string& re
       static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
   if (installed > 0 && bytes > installed) {
     throw Error(BC_OUT_OF_MEMORY,
-                text(work, " would need ", std::ceil(bytes / 1e9), " GB, and this", " machine has ",
+                text(work, " could need ", std::ceil(bytes / 1e9), " GB, and this", " machine has ",
                      std::floor(installed / 1e9), " GB. ", remedy));
   }
 }

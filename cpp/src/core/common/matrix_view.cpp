@@ -35,11 +35,13 @@ MatrixView::MatrixView(const bc_matrix& matrix, const char* name, const char* co
   }
 }
 
+std::string MatrixView::column_name(int64_t col) const {
+  return column_names_ != nullptr ? text("column '", column_names_[col], "'")
+                                  : text("column ", col);
+}
+
 std::string MatrixView::place(int64_t row, int64_t col) const {
-  if (column_names_ != nullptr) {
-    return text(name_, " at row ", row, ", column '", column_names_[col], "'");
-  }
-  return text(name_, " at row ", row, ", column ", col);
+  return text(name_, " at row ", row, ", ", column_name(col));
 }
 
 void MatrixView::read_column(int64_t col, double* out) const {

@@ -19,6 +19,8 @@ class MatrixView {
   [[nodiscard]] const char* name() const { return name_; }
   [[nodiscard]] const char* const* column_names() const { return column_names_; }
 
+  // Such as "column 'taxon'" or "column 3".
+  [[nodiscard]] std::string column_name(int64_t col) const;
   // Such as "X at row 3, column 'taxon'".
   [[nodiscard]] std::string place(int64_t row, int64_t col) const;
 

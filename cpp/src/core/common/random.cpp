@@ -1,4 +1,4 @@
-#include "core/vip/r_random.hpp"
+#include "core/common/random.hpp"
 
 #include <algorithm>
 
@@ -21,13 +21,21 @@ struct SeedSequence {
 
 }  // namespace
 
-RRandom::RRandom(int32_t seed) {
-  SeedSequence sequence{static_cast<uint32_t>(seed)};
+Random::Random(uint64_t seed, Purpose purpose) {
+  std::seed_seq sequence{static_cast<uint32_t>(seed), static_cast<uint32_t>(seed >> 32U),
+                         static_cast<uint32_t>(purpose)};
   engine_.seed(sequence);
 }
 
+Random Random::like_r(int32_t seed) {
+  SeedSequence sequence{static_cast<uint32_t>(seed)};
+  Random random;
+  random.engine_.seed(sequence);
+  return random;
+}
+
 // Rejection sampling, on 16 bits of each output.
-uint64_t RRandom::below(uint64_t limit) {
+uint64_t Random::below(uint64_t limit) {
   unsigned bits = 0;
   while ((uint64_t{1} << bits) < limit) ++bits;
   while (true) {
@@ -38,7 +46,7 @@ uint64_t RRandom::below(uint64_t limit) {
   }
 }
 
-std::vector<int64_t> RRandom::shuffled(std::vector<int64_t> items) {
+std::vector<int64_t> Random::shuffled(std::vector<int64_t> items) {
   std::vector<int64_t> drawn;
   for (; !items.empty(); items.pop_back()) {
     int64_t& chosen = items[below(items.size())];
