@@ -21,6 +21,11 @@ from n4m.feature_selection import wrapper
 @parametrize_with_checks([BVE(), wrapper.BVE(), VIPElimination(), BeamClassifier()])
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learn_contract(estimator, check):
+    if check.func.__name__ == "check_decision_proba_consistency" and hasattr(
+        estimator, "normalize"
+    ):
+        # This check alone passes a negative value in spite of the positive_only tag.
+        estimator = clone(estimator).set_params(normalize=None)
     check(estimator)
 
 
