@@ -131,7 +131,7 @@ importance: {compute_importance: true, n_permutations_mda: 10}
 def everything(invoke, cohort, tmp_path):
     X = cohort.X[:80].add_prefix("=")
     X.T.to_csv("X.tsv", sep="\t")
-    penalties = {"Feature": X.columns, "feature_penalty": [5, 0] * 75, "Phylum": "Bacillota"}
+    penalties = {"Feature": X.columns, "Feature penalty": [5, 0] * 75, "Phylum": "Bacillota"}
     pd.DataFrame(penalties).to_csv("taxa.csv", index=False)
     pd.DataFrame({"sample": X.index, "site": ["a", "b", "b", "c"] * 20}).to_csv("samples.csv")
     (tmp_path / "all.yaml").write_text(EVERYTHING)

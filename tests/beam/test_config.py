@@ -59,6 +59,7 @@ def test_pow2_is_left_out_of_a_list_with_a_notice(from_text):
         ("general:\n  language: pow2", "cannot be 'pow2'"),
         ("general:\n  algo: ga", ":2: general.algo is 'ga'"),
         ("general:\n  k_penalty: 0,001", "must be a number, with a decimal point"),
+        ("general:\n  k_penalty: '0.1'", "Remove the quotes"),
         ("data:\n  holdout_ratio: 20", "must be less than 1, but is 20"),
     ],
 )

@@ -1,9 +1,12 @@
 """Gpredomics's pre-selections and whole searches on Qin2014."""
 
+import json
+
 import numpy as np
 import pytest
 
 from beamcore import BeamClassifier
+from beamcore.files.tables import read_labels, read_table
 from support import found_by, reference_cases
 
 
@@ -50,6 +53,14 @@ def test_search_reaches_the_fit_of_gpredomics(case, qin, tmp_path):
     assert classifier.best_fit_ >= case["best"]["fit"] - 0.002
 
 
+def test_searches_beat_gpredomics_on_average(reference, qin, tmp_path):
+    cases = [json.loads(path.read_text()) for path in reference.glob("cases/beam/search_*.json")]
+    gains = [
+        from_text(c["param_yaml"], tmp_path).fit(*qin).best_fit_ - c["best"]["fit"] for c in cases
+    ]
+    assert np.mean(gains) > 0
+
+
 @pytest.mark.gpu
 @reference_cases("beam/search_*.json")
 def test_search_on_the_gpu_equals_the_cpu(case, qin, tmp_path, gpu):
@@ -82,8 +93,6 @@ def test_real_searches_repeat_to_the_bit(reference, qin, tmp_path, name, cpu_tar
 
 
 def test_counts_percentages_and_fractions_give_one_model(reference):
-    from beamcore.files.tables import read_labels, read_table
-
     counts = read_table(reference / "data/examples/crohn/X.tsv.gz", features_in_rows=True)
     y = read_labels(reference / "data/examples/crohn/y.tsv")["label"][counts.index]
     fractions = counts.div(counts.sum(axis=1), axis=0)

@@ -63,6 +63,18 @@ def test_faults_are_refused_with_their_place(tmp_path, old, new, message):
         read_table(tmp_path / "table.csv")
 
 
+@pytest.mark.parametrize("as_row", [True, False])
+def test_a_spreadsheet_total_is_left_out(tmp_path, as_row):
+    table = (
+        EXPECTED.T.assign(Total=EXPECTED.sum()).T
+        if as_row
+        else EXPECTED.assign(Sum=EXPECTED.sum(axis=1))
+    )
+    table.to_csv(tmp_path / "table.csv")
+    with pytest.warns(UserWarning, match="is the sum of the others"):
+        pd.testing.assert_frame_equal(read_table(tmp_path / "table.csv"), EXPECTED)
+
+
 def test_stacked_ranks_are_pointed_out(tmp_path):
     (tmp_path / "table.tsv").write_text("id\ts1\nk__A\t100\nk__A|p__B\t100\n")
     with pytest.warns(UserWarning, match="several taxonomic ranks"):

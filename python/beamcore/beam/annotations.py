@@ -8,7 +8,7 @@ import pandas as pd
 
 from beamcore.beam.config import Config
 from beamcore.common.settings import listing, suggestion
-from beamcore.files.tables import read_annotations
+from beamcore.files.tables import column_key, read_annotations
 
 _NOT_TAGS = ["feature_penalty", "prior_weight", "line"]
 
@@ -32,6 +32,10 @@ def read_feature_notes(
         for name, *cells in table.drop(columns=_NOT_TAGS, errors="ignore").itertuples()
     }
     if "feature_penalty" not in table:
+        if config.settings.general.user_penalties_weight:
+            raise ValueError(
+                f"{path} has no column feature_penalty, which user_penalties_weight needs."
+            )
         return None, tags
     penalties = {}
     for name, cell, line in table[["feature_penalty", "line"]].itertuples():
@@ -44,7 +48,10 @@ def read_feature_notes(
 
 
 def read_strata(config: Config, samples: "pd.Index[Any]") -> "pd.Series[str] | None":
-    path, column = config.settings.data.sample_annotations, config.settings.cv.stratify_by.lower()
+    path, column = (
+        config.settings.data.sample_annotations,
+        column_key(config.settings.cv.stratify_by),
+    )
     if not column:
         return None
     key = ("cv", "stratify_by")

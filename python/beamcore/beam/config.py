@@ -56,6 +56,7 @@ def read_config(path: PathLike) -> Config:
     parameters |= {
         "language": _searchable_languages(parameters["language"], document),
         "normalize": None,
+        "inner_folds": settings.cv.inner_folds if settings.cv.inner_folds >= 2 else 3,
         "outer_folds": settings.cv.outer_folds if settings.general.cv else None,
         "voting": settings.voting.vote and settings.voting.model_dump(exclude_defaults=True),
         "importance": settings.importance.compute_importance

@@ -198,7 +198,9 @@ class CrossValidation(Section):
     overfit_penalty: Annotated[float, Sets("overfit_penalty")] = key(
         0.0, "Penalises the gap between inner training and validation fits."
     )
-    inner_folds: Annotated[int, Sets("inner_folds")] = key(5, "Folds for that penalty.")
+    inner_folds: Annotated[int, Sets("inner_folds")] = key(
+        5, "Folds for that penalty; 3 if set below 2."
+    )
     outer_folds: Annotated[int, Field(ge=2)] = key(5, "Folds for `general.cv`.")
     fit_on_valid: Annotated[bool, Sets("fit_on_valid")] = key(
         False, "Rank each fold's models on its validation part."

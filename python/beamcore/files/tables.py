@@ -13,6 +13,7 @@ from beamcore.files.delimited import Sheet, looks_numeric, read_sheet
 from beamcore.files.text import PathLike
 
 _NAMES_FIRST = "The first column must name the rows: add one if it holds data."
+_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 # Could be one thousand and something, or one and a bit.
 _GROUPED_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
@@ -29,7 +30,8 @@ def read_table(path: PathLike, *, features_in_rows: bool = False) -> pd.DataFram
     _require_header(sheet)
     _require_names(sheet, columns, [sheet.header_line] * len(columns), "column")
     table = pd.DataFrame(_numbers(sheet), index=_row_names(sheet), columns=columns)
-    if features_in_rows:
+    table = _without_totals(path, _without_totals(path, table).T)
+    if not features_in_rows:
         table = table.T
     _warn_of_stacked_ranks(path, table.columns.tolist())
     return table
@@ -44,10 +46,15 @@ def read_labels(path: PathLike) -> pd.DataFrame:
     return pd.DataFrame({"label": labels, "line": sheet.lines}, index=_row_names(sheet))
 
 
+def column_key(name: str) -> str:
+    """One spelling for ``Feature penalty``, ``feature-penalty`` and the like."""
+    return re.sub(r"[\s-]+", "_", name.strip().lower())
+
+
 def read_annotations(path: PathLike, name_columns: tuple[str, ...]) -> pd.DataFrame:
     """Cells as text, with each row's ``line``. Rows are named by the first of `name_columns`."""
     sheet = read_sheet(path)
-    header = [name.lower() or f"column {place}" for place, name in enumerate(sheet.header, 1)]
+    header = [column_key(name) or f"column {place}" for place, name in enumerate(sheet.header, 1)]
     _require_names(sheet, header, [sheet.header_line] * len(header), "column")
     table = pd.DataFrame([[cell.strip() for cell in row] for row in sheet.rows], columns=header)
     name = next((name for name in name_columns if name in header), None)
@@ -69,6 +76,18 @@ def _require_header(sheet: Sheet) -> None:
         raise sheet.error(
             sheet.header_line, "this looks like data, and not a header. Add a row of column names."
         )
+
+
+def _without_totals(path: PathLike, table: pd.DataFrame) -> pd.DataFrame:
+    """A row that is named as a total, and is one, would pass for a feature or a sample."""
+    for name in filter(_TOTAL.fullmatch, table.index):
+        rest = table.drop(name)
+        if np.allclose(table.loc[[name]].sum(), rest.sum(), rtol=0.01):
+            warnings.warn(
+                f"{path}: {name!r} is the sum of the others, and is left out.", stacklevel=3
+            )
+            return rest
+    return table
 
 
 def _warn_of_stacked_ranks(path: PathLike, features: list[str]) -> None:

@@ -120,6 +120,12 @@ def problem_of(error: ErrorDetails) -> str:
     expected = _EXPECTED.get(error["type"])
     rule = f"must be {expected}" if expected else error["msg"].replace("Input should", "must")
     given = error["input"]
+    if (
+        isinstance(given, str)
+        and error["type"] in _EXPECTED
+        and given.replace(".", "", 1).isdecimal()
+    ):
+        return f"{rule}, but is the text {given!r}. Remove the quotes."
     return (
         f"{rule}, but is {repr(given) if isinstance(given, str | int | float) else _kind(given)}."
     )
