@@ -56,6 +56,15 @@ def test_without_a_test_table_a_balanced_share_is_held_out(invoke, cohort):
     assert result.stdout != invoke(data=", holdout_ratio: 0.25", general=", seed: 1").stdout
 
 
+@pytest.mark.parametrize("key", ["", "cv: {stratify_by: pair}"])
+def test_small_strata_do_not_shrink_the_holdout(invoke, cohort, key):
+    pd.DataFrame({"sample": cohort.X.index, "pair": [n // 2 for n in range(120)]}).to_csv(
+        "samples.csv"
+    )
+    result = invoke(data=f", sample_annotations: samples.csv}}\n{key}\nvoting: {{")
+    assert "held out from data.X): 150 features of 16 samples" in result.stderr
+
+
 def test_classes_can_be_named_and_inverted(invoke):
     assert "ill if" in invoke(data=", classes: [well, ill]").stdout
     assert "well if" in invoke(data=", classes: [well, ill], inverse_classes: true").stdout

@@ -85,6 +85,7 @@ def searches(draw):
     kind = draw(st.sampled_from(KINDS))
     sizes = [draw(st.integers(2, 40)), draw(st.integers(2, 40)), draw(st.integers(3, 10))]
     table = (kind, *sizes, draw(st.integers(0, 9999)), draw(st.sampled_from([0, 0, 3])))
+    weight = draw(st.sampled_from([0, 0, 0, 0.7]))
     metric = draw(st.sampled_from(["auc", "auc", *METRICS]))
     k_start = draw(st.sampled_from([1, 1, 1, 2, 3]))
     return table, {
@@ -107,8 +108,8 @@ def searches(draw):
         "keep_trace": draw(st.sampled_from([True, True, True, False])),
         "include_features": draw(st.sampled_from([None, None, None, [0], [2, 1]])),
         "exclude_features": draw(st.sampled_from([None, None, [sizes[2] - 1] * (sizes[2] > 3)])),
-        "feature_penalties": {0: 0.31, 1: -1, 2: 0.07},
-        "user_penalties_weight": draw(st.sampled_from([0, 0, 0, 0.7])),
+        "feature_penalties": {0: 0.31, 1: -1, 2: 0.07} if weight else None,
+        "user_penalties_weight": weight,
         "overfit_penalty": draw(st.sampled_from([0, 0, 0, 0.37])),
     }
 

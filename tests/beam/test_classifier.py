@@ -228,12 +228,19 @@ def test_a_stricter_false_discovery_rate_never_keeps_more(cohort):
     assert counts[0] == 10 < counts[-1]
 
 
+def test_penalties_without_a_weight_are_pointed_out(cohort):
+    with pytest.warns(UserWarning, match="only together"):
+        BeamClassifier(feature_penalties={"taxon_001": 1}, k_stop=1).fit(cohort.X, cohort.y)
+
+
 def test_included_and_excluded_features_hold_for_every_model(cohort, fitted):
     noise, best = fitted.features_.index[-1], fitted.features_.index[0]
     classifier = BeamClassifier(include_features=[noise], exclude_features=[best], k_stop=4)
     for model in classifier.fit(cohort.X, cohort.y).models_["model"]:
         assert noise in model.coefficients
         assert best not in model.coefficients
+    assert classifier.levels_["k"].tolist() == [1, 2, 3, 4]
+    assert classifier.best_fit_ > 0.8
     with pytest.raises(ValueError, match="column 'none', which does not vary"):
         BeamClassifier(include_features=["none"]).fit(cohort.X.assign(none=0), cohort.y)
     with pytest.raises(ValueError, match="both hold"):

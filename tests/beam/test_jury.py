@@ -112,6 +112,13 @@ def test_pruning_drops_harmful_features_but_leaves_ten_and_the_included(cohort):
     assert pruned.jury_.experts["auc"][0] > pruned.models_["auc"][0]
 
 
+def test_a_section_that_switches_itself_off_is_off(cohort):
+    classifier = fit(
+        cohort, {"vote": False, "min_perf": 0.6}, importance={"compute_importance": False}
+    )
+    assert classifier.jury_ is classifier.importance_ is None
+
+
 def test_too_few_experts_give_a_warning_and_none_give_no_jury(cohort):
     with pytest.warns(UserWarning, match="fewer than min_experts"):
         assert fit(cohort, {"min_experts": 500}).jury_ is not None

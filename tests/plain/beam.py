@@ -125,7 +125,8 @@ class Search:
         levels, sets = [], self.subsets(range(len(self.signs)), first_k)
         for k in range(first_k, self.k_stop + 1):
             models = [m for features in sets for m in self.models_of(features)]
-            if not models and k == len(self.forced):
+            if k == len(self.forced):
+                levels += [sorted(models, key=Model.order)] * bool(models)
                 sets = self.subsets(range(len(self.signs)), k + 1)
                 continue
             if not models:

@@ -68,21 +68,31 @@ class Shortlist {
   std::vector<Entry> entries_;  // best first
 };
 
-Level first_level(const TrainingSet& data, const bc_beam_options& options) {
+Level level_of_all_features(int32_t k, const TrainingSet& data, const bc_beam_options& options) {
   Features all(data.n_features());
   std::iota(all.begin(), all.end(), 0);
+  return Level::exhaustive(k, all, data.signs(), options);
+}
+
+Level first_level(const TrainingSet& data, const bc_beam_options& options) {
   const auto n_forced = static_cast<int32_t>(options.include_features.size);
   if (n_forced > options.k_stop) {
     refuse("include_features holds ", n_forced, " features, but k_stop is ", options.k_stop,
            ". Raise k_stop.");
   }
   const int32_t k = std::max(options.k_start, n_forced);
-  Level level = Level::exhaustive(k, all, data.signs(), options);
+  Level level = level_of_all_features(k, data, options);
   // Included features of one sign make no ratio on their own.
   if (level.n_models() == 0 && k == n_forced && k < options.k_stop)
-    level = Level::exhaustive(k + 1, all, data.signs(), options);
+    level = level_of_all_features(k + 1, data, options);
   if (level.n_models() == 0) {
-    const int32_t n_positive = count_positive(all.data(), data.n_features(), data.signs().data());
+    const auto& signs = data.signs();
+    if (options.language == BC_BIN && std::count(signs.begin(), signs.begin() + n_forced, -1) > 0) {
+      refuse(
+          "No model of the bin language can hold all of include_features, since some are higher in "
+          "controls. Use the language ter.");
+    }
+    const int64_t n_positive = std::count(signs.begin(), signs.end(), 1);
     refuse("No model of k_start=", k, " features can be made of the ", n_positive, " positive and ",
            data.n_features() - n_positive, " negative selected features",
            n_forced > 0 ? " with all of include_features" : "",
@@ -107,9 +117,13 @@ void search_levels(const TrainingSet& data, const bc_beam_options& options, Scor
     execution.finish_stage();
     if (k == options.k_stop) return;
 
-    const int64_t n_survivors = count_survivors(level, kept, best_fit, data, options);
     execution.start_stage(k + 1);
     execution.set_span(0, 0);
+    if (k == options.include_features.size) {  // the included features alone chose nothing
+      level = level_of_all_features(k + 1, data, options);
+      continue;
+    }
+    const int64_t n_survivors = count_survivors(level, kept, best_fit, data, options);
     ScoredSurvivors survivors(level, std::move(kept), n_survivors, execution);
     level = next_level(k + 1, survivors, data.signs(), options);
   }

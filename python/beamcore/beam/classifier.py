@@ -257,15 +257,7 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
     @classmethod
     def from_config(cls, path: str | os.PathLike[str]) -> Self:
         """A classifier with the settings of a Gpredomics param.yaml. No data file is opened."""
-        config = read_config(path)
-        if (
-            config.settings.data.feature_annotations
-            and config.settings.general.user_penalties_weight
-        ):
-            warnings.warn(
-                "data.feature_annotations is not opened here: set feature_penalties.", stacklevel=2
-            )
-        return cls(**config.estimator_parameters())
+        return cls(**read_config(path).estimator_parameters())
 
     def fit(self, X: Any, y: Any, strata: Any = None) -> Self:
         """Search X, samples by features, for models of the two classes in y.
@@ -278,6 +270,10 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
         voting = Voting.of_parameter("voting", self.voting)
         importance = Importance.of_parameter("importance", self.importance)
         problem = self._problem(X, y, strata)
+        if (self.feature_penalties is None) != (self.user_penalties_weight == 0):
+            warnings.warn(
+                "Feature penalties and user_penalties_weight act only together.", stacklevel=2
+            )
 
         folds: list[outer_folds.FoldResult] = []
         if self.outer_folds is None:
@@ -299,13 +295,13 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
         if interruption is not None:
             raise interruption
 
-        if importance:
+        if importance and self._is_on(importance, "compute_importance"):
             family = search.models.family(
                 problem.n_labelled, self.cv_best_models_ci_alpha, self.cv_fbm_ci_method
             )
             families = [(fold.family, fold.judged_on) for fold in folds] or [(family, problem)]
             findings.importance = importance_table(families, importance)
-        if voting:
+        if voting and self._is_on(voting, "vote"):
             findings.jury = form_jury(search.models, problem, voting)
         return self
 
@@ -366,6 +362,8 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
         It needs no fit and runs no search.
         """
         problem = self._problem(X, y, strata)
+        if len(models) == 0:
+            raise ValueError("models is empty. Give at least one SignedModel.")
         shared = problem.conventions
         rows, assessed = [], []
         for model in models:
@@ -398,6 +396,11 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
     @property
     def jury_(self) -> Jury | None:
         return self._fitted().jury
+
+    @staticmethod
+    def _is_on(section: Voting | Importance, switch: str) -> bool:
+        """Giving a section turns it on, unless it holds its own switch as off."""
+        return switch not in section.model_fields_set or bool(getattr(section, switch))
 
     def _fitted(self) -> Findings:
         check_is_fitted(self)

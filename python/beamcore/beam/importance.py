@@ -30,7 +30,7 @@ def importance_table(
         }
         table = pd.DataFrame.from_dict(rows, orient="index", columns=table.columns)
     return table.rename_axis("feature").sort_values(
-        ["importance", "feature"], ascending=[False, True]
+        ["importance", "share", "feature"], ascending=[False, False, True]
     )
 
 

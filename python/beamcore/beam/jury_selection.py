@@ -25,6 +25,11 @@ _BIN, _TER, _RATIO = (LANGUAGE.codes[name] for name in ("bin", "ter", "ratio"))
 
 def form_jury(models: ModelSet, problem: Problem, settings: Voting) -> Jury | None:
     """`models` are best first. With no expert there is no jury, and a warning says why."""
+    if (settings.method, settings.method_threshold) in [("Consensus", 0), ("Majority", 1)]:
+        warnings.warn(
+            f"With method_threshold {settings.method_threshold:g}, a {settings.method} jury calls one class only.",
+            stacklevel=3,
+        )
     if settings.use_fbm:
         models = models.family(problem.n_labelled, settings.fbm_ci_alpha, settings.fbm_ci_method)
     if settings.prune_before_voting:

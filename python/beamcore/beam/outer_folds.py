@@ -28,17 +28,19 @@ def search_folds(problem: Problem) -> tuple[list[FoldResult], BaseException | No
     except ValueError as error:
         raise ValueError(str(error).replace("n_folds", "outer_folds")) from None
     results: list[FoldResult] = []
-    try:
-        for fold in range(n_folds):
+    for fold in range(n_folds):
+        try:
             results.append(
                 _search_fold(problem.rows(fold_of != fold), problem.rows(fold_of == fold))
             )
-            if interruption := results[-1].search.interruption:
-                return results, interruption
-    except KeyboardInterrupt as interruption:
-        if not results:
-            raise
-        return results, interruption
+        except ValueError as error:
+            raise ValueError(f"In outer fold {fold}: {error}") from None
+        except KeyboardInterrupt as stopped:
+            if not results:
+                raise
+            return results, stopped
+        if interruption := results[-1].search.interruption:
+            return results, interruption
     return results, None
 
 

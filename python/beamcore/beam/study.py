@@ -133,10 +133,11 @@ def _holdout(y: "pd.Series[Any]", strata: "pd.Series[str] | None", ratio: float,
     rng = np.random.default_rng(seed)
     chosen: list[str] = []
     for label in (CONTROL, CASE):
-        members = y[y == label].sort_index()
-        taken: list[str] = []
-        for _, group in members.groupby(members if strata is None else strata[members.index]):
-            count = math.floor(len(group) * ratio + 0.5)
-            taken += group.index[rng.permutation(len(group))[:count]].tolist()
-        chosen += taken[: len(members) - 1]  # training keeps both classes
+        names = y.index[y == label].sort_values()
+        names = names[rng.permutation(len(names))]
+        if strata is not None:
+            names = strata[names].sort_values(kind="stable").index
+        count = min(math.floor(len(names) * ratio + 0.5), len(names) - 1)  # one stays for training
+        # Evenly spaced, so that small strata get their share between them.
+        chosen += [names[(2 * i + 1) * len(names) // (2 * count)] for i in range(count)]
     return y.index.isin(chosen)
