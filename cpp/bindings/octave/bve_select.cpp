@@ -79,10 +79,10 @@ mxArray* select_columns(int n_inputs, const mxArray* inputs[]) {
 }  // namespace
 
 // MATLAB may raise an error by a long jump, so no C++ object is alive by then.
-void mexFunction(int /*n_outputs*/, mxArray* outputs[], int n_inputs, const mxArray* inputs[]) {
+void mexFunction(int /*nlhs*/, mxArray* plhs[], int nrhs, const mxArray* prhs[]) {
   char message[1024];
   try {
-    outputs[0] = select_columns(n_inputs, inputs);
+    plhs[0] = select_columns(nrhs, prhs);
     return;
   } catch (const std::exception& error) {
     std::snprintf(message, sizeof message, "%s", error.what());

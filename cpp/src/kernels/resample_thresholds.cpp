@@ -30,7 +30,8 @@ void resample_thresholds(const SortedScores& sorted, const Resamples& resamples,
     Doubles threshold{};
     for (int64_t place = 0; place < sorted.n; ++place) {
       const Doubles weights = weights_of(place);
-      threshold = (seen <= below) & (weights > 0) ? Doubles{} + sorted.scores[place] : threshold;
+      const auto could_be_first = (seen <= below) & (weights > 0);
+      threshold = could_be_first ? Doubles{} + sorted.scores[place] : threshold;
       seen += weights;
     }
     threshold = below < seen ? threshold : above_highest(threshold);

@@ -27,7 +27,8 @@ def form_jury(models: ModelSet, problem: Problem, settings: Voting) -> Jury | No
     """`models` are best first. With no expert there is no jury, and a warning says why."""
     if (settings.method, settings.method_threshold) in [("Consensus", 0), ("Majority", 1)]:
         warnings.warn(
-            f"With method_threshold {settings.method_threshold:g}, a {settings.method} jury calls one class only.",
+            f"With method_threshold {settings.method_threshold:g}, a {settings.method} jury calls "
+            "one class only.",
             stacklevel=3,
         )
     if settings.use_fbm:
