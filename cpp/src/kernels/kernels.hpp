@@ -64,8 +64,8 @@ struct SortedScores {
   int32_t n_controls;
   const int32_t* samples;
   const double* scores;  // of each, or of the lowest that it is tied with
-  int64_t n_groups;      // of tied scores
-  const int32_t* group_ends;
+  int64_t n_cuts;
+  const int32_t* cuts;  // ascending: the places that the best threshold may come just before
 };
 
 // Resample r draws sample i weights[(r / B * n + i) * B + r % B] times, where B is kResampleBlock.
@@ -132,7 +132,7 @@ struct Kernels {
   // The same for prevalence scores, by counting bits.
   void (*rank_prevalence)(const RankingRequest&, const PresenceColumns&, Scratch, Ranking* out);
 
-  // Each resample's best threshold. `out` has room for whole blocks.
+  // Each resample's best threshold.
   void (*resample_thresholds)(const SortedScores&, const Resamples&, double* out);
 
   void (*score_removals)(const RemovalRequest&, const PlsBasis&, Scratch, RemovalScore* out);

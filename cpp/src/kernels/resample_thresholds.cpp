@@ -5,37 +5,37 @@
 namespace bc::BC_TARGET {
 
 void resample_thresholds(const SortedScores& sorted, const Resamples& resamples, double* out) {
-  const int32_t n_controls = sorted.n_controls;
   for (int64_t first = 0; first < resamples.count; first += kLanes<Doubles>) {
     const double* block = resamples.weights + first / kResampleBlock * kResampleBlock * sorted.n +
                           first % kResampleBlock;
-    const auto weights_of = [&](int64_t place) {
-      return load<Doubles>(block + sorted.samples[place] * kResampleBlock);
+    const auto weights_at = [&](int64_t place) {
+      return block + sorted.samples[place] * kResampleBlock;
     };
     RocWalk<Doubles, Doubles, true> walk(resamples.objective);
+    Doubles seen{};
     Doubles controls{};
-    Doubles cases{};
-    for (int64_t group = 0, place = 0; group < sorted.n_groups; ++group) {
-      for (; place < sorted.group_ends[group]; ++place) {
-        const bool is_control = sorted.samples[place] < n_controls;
-        controls += is_control ? weights_of(place) : Doubles{};
-        cases += is_control ? Doubles{} : weights_of(place);
+    Doubles best_cut{};
+    for (int64_t cut = 0, place = 0; cut < sorted.n_cuts; ++cut) {
+      for (; place < sorted.cuts[cut]; ++place) {
+        const auto weights = load<Doubles>(weights_at(place));
+        const uint64_t if_control = sorted.samples[place] < sorted.n_controls ? ~uint64_t{0} : 0;
+        seen += weights;
+        controls += same_bits<Doubles>(same_bits<Bits>(weights) & if_control);
       }
-      walk.pass(controls, cases);
+      const Doubles best_before = walk.best;
+      walk.pass(controls, seen - controls);
+      best_cut = walk.best > best_before ? Doubles{} + static_cast<double>(place) : best_cut;
     }
 
     // The threshold is the lowest score that the resample has above its best cut.
-    const Doubles below = walk.best_controls + walk.best_cases;
-    Doubles seen{};
-    Doubles threshold{};
-    for (int64_t place = 0; place < sorted.n; ++place) {
-      const Doubles weights = weights_of(place);
-      const auto could_be_first = (seen <= below) & (weights > 0);
-      threshold = could_be_first ? Doubles{} + sorted.scores[place] : threshold;
-      seen += weights;
+    const Doubles cuts = best_cut;
+    for (int lane = 0; lane < smaller<int64_t>(kLanes<Doubles>, resamples.count - first); ++lane) {
+      auto place = static_cast<int64_t>(cuts[lane]);
+      while (place < sorted.n && weights_at(place)[lane] == 0) ++place;
+      const bool calls_nobody = place == sorted.n;
+      while (place == sorted.n || weights_at(place)[lane] == 0) --place;
+      out[first + lane] = calls_nobody ? above_highest(sorted.scores[place]) : sorted.scores[place];
     }
-    threshold = below < seen ? threshold : above_highest(threshold);
-    __builtin_memcpy(out + first, &threshold, sizeof threshold);
   }
 }
 

@@ -111,17 +111,20 @@ def _pruned(models: ModelSet, problem: Problem) -> ModelSet:
 
 def _diverse(models: ModelSet, settings: Voting) -> ModelSet:
     """Models of different forms or data types always count as different."""
-    seated: dict[tuple[bool, int], list[frozenset[tuple[int, int]]]] = {}
+    features, sizes = models.signed_features(), models.rows["k"]
+    kinds = 2 * models.rows["data_type"] + (models.rows["language"] == _RATIO)
+    holds = np.zeros((1 + max(map(max, features), default=0), len(models)), dtype=bool)
+    for row, own in enumerate(features):
+        holds[own, row] = True
+    is_too_alike = np.zeros(len(models), dtype=bool)
     chosen = []
-    for row, (language, data_type) in enumerate(models.rows[["language", "data_type"]].tolist()):
-        features = models.signed_features(row)
-        peers = seated.setdefault((language == _RATIO, data_type), [])
-        if all(
-            100 * len(features ^ other) >= settings.min_diversity * len(features | other)
-            for other in peers
-        ):
-            peers.append(features)
+    for row, own in enumerate(features):
+        if not is_too_alike[row]:
             chosen.append(row)
+            n_shared = holds[own].sum(axis=0)
+            n_in_either = sizes + len(own) - n_shared
+            is_near = 100 * (n_in_either - n_shared) < settings.min_diversity * n_in_either
+            is_too_alike |= is_near & (kinds == kinds[row])
     most = settings.max_experts
     if 0 < most < len(chosen):
         chosen = chosen[: most - 1 if most % 2 == 0 else most]  # an odd jury cannot tie

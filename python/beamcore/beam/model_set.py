@@ -1,6 +1,7 @@
 """Many signed models of one table, in the arrays that the core reads and writes."""
 
 import functools
+import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -52,15 +53,16 @@ class ModelSet:
     def terms_of(self, row: int) -> Records:
         return self.terms[self._starts[row] : self._starts[row + 1]]
 
-    def signed_features(self, row: int) -> frozenset[tuple[int, int]]:
-        return frozenset(self.terms_of(row)[["column", "coefficient"]].tolist())
+    def signed_features(self) -> list[list[int]]:
+        """Each model's pairs of a feature and a sign, numbered from 0."""
+        pairs = 2 * self.terms["column"] + (self.terms["coefficient"] > 0)
+        numbers = np.unique(pairs, return_inverse=True)[1].tolist()
+        return [numbers[start:end] for start, end in itertools.pairwise(self._starts)]
 
     def take(self, rows: Iterable[int]) -> Self:
         chosen = list(rows)
-        terms = np.concatenate(
-            [self.terms[:0], *map(self.terms_of, chosen)], dtype=self.terms.dtype
-        )
-        return replace(self, rows=self.rows[chosen], terms=terms)
+        places = [place for row in chosen for place in range(*self._starts[row : row + 2])]
+        return replace(self, rows=self.rows[chosen], terms=self.terms[places])
 
     def joined(self, others: Sequence[Self]) -> Self:
         """With the models of `others` that it does not have yet."""
@@ -70,8 +72,9 @@ class ModelSet:
             terms=np.concatenate([part.terms for part in (self, *others)], dtype=self.terms.dtype),
         )
         first_rows: dict[object, int] = {}
-        for row, kind in enumerate(everything.rows[["language", "data_type"]].tolist()):
-            first_rows.setdefault((kind, everything.signed_features(row)), row)
+        kinds = everything.rows[["language", "data_type"]].tolist()
+        for row, features in enumerate(everything.signed_features()):
+            first_rows.setdefault((kinds[row], frozenset(features)), row)
         return everything.take(first_rows.values())
 
     def best_first(self) -> Self:

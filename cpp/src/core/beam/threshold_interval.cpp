@@ -10,6 +10,27 @@
 #include "core/common/random.hpp"
 
 namespace bc {
+namespace {
+
+// Of tied scores.
+struct Group {
+  int32_t end = 0;
+  bool has_control = false;
+  bool has_case = false;
+};
+
+// Passing cases alone never raises an objective, and passing controls alone always does, so the
+// best cut has a control just below it and a case just above. NPV can stay at 1 over controls.
+std::vector<int32_t> possible_cuts(const std::vector<Group>& groups, bc_metric metric) {
+  std::vector<int32_t> cuts;
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    const bool stops_rising = i + 1 == groups.size() || groups[i + 1].has_case || metric == BC_NPV;
+    if (groups[i].has_control && stops_rising) cuts.push_back(groups[i].end);
+  }
+  return cuts;
+}
+
+}  // namespace
 
 ThresholdBootstrap::ThresholdBootstrap(const Objective& objective, const bc_beam_options& options)
     : n_controls_(objective.n_controls),
@@ -49,22 +70,24 @@ Interval ThresholdBootstrap::interval(const double* scores, double threshold,
   std::sort(samples.begin(), samples.end(),
             [scores](int32_t a, int32_t b) { return scores[a] < scores[b]; });
   std::vector<double> merged(n_);
-  std::vector<int32_t> group_ends;
+  std::vector<Group> groups;
   for (int32_t place = 0; place < n_; ++place) {
     const double score = scores[samples[place]];
     const bool is_tied = place > 0 && score - merged[place - 1] < kTieTolerance;
     merged[place] = is_tied ? merged[place - 1] : score;
-    if (is_tied) group_ends.pop_back();
-    group_ends.push_back(place + 1);
+    if (!is_tied) groups.emplace_back();
+    groups.back().end = place + 1;
+    (samples[place] < n_controls_ ? groups.back().has_control : groups.back().has_case) = true;
   }
-  std::vector<double> thresholds(weights_.size() / n_);
+  const std::vector<int32_t> cuts = possible_cuts(groups, of_resample_.metric);
+  std::vector<double> thresholds(count_);
   kernels.resample_thresholds({n_, n_controls_, samples.data(), merged.data(),
-                               static_cast<int64_t>(group_ends.size()), group_ends.data()},
+                               static_cast<int64_t>(cuts.size()), cuts.data()},
                               {of_resample_, count_, weights_.data()}, thresholds.data());
 
   const auto at = [&](double place) {
     const auto chosen = thresholds.begin() + static_cast<int64_t>(place);
-    std::nth_element(thresholds.begin(), chosen, thresholds.begin() + count_);
+    std::nth_element(thresholds.begin(), chosen, thresholds.end());
     return *chosen;
   };
   const auto last = static_cast<double>(count_ - 1);
