@@ -259,7 +259,7 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
         """A classifier with the settings of a Gpredomics param.yaml. No data file is opened."""
         return cls(**read_config(path).estimator_parameters())
 
-    def fit(self, X: Any, y: Any, strata: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, *, strata: Any = None) -> Self:
         """Search X, samples by features, for models of the two classes in y.
 
         Folds are balanced within each class, and within each value of `strata`.
@@ -355,7 +355,7 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
         )
 
     def assess(
-        self, models: Sequence[SignedModel], X: Any, y: Any, strata: Any = None
+        self, models: Sequence[SignedModel], X: Any, y: Any, *, strata: Any = None
     ) -> pd.DataFrame:
         """Thresholds and fits of your own models by these settings, as in ``models_``.
 

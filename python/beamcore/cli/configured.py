@@ -44,7 +44,9 @@ def run_config(path: Path, out: Path | None, force: bool) -> None:
     interruption = None
     try:
         with progress_bar("level") as on_progress:
-            classifier.set_params(on_progress=on_progress).fit(training.X, training.y, study.strata)
+            classifier.set_params(on_progress=on_progress).fit(
+                training.X, training.y, strata=study.strata
+            )
     except KeyboardInterrupt as error:
         if not hasattr(classifier, "best_model_"):
             raise
