@@ -14,7 +14,7 @@ from bench.timing import Measurement, measure
 Level = tuple[int, str, str]
 _ON_BOTH = [(4, "ter", "log"), (4, "ter", "prev")]
 _ON_GPU_ALONE = (5, "ter", "prev")
-_PATIENCE = 100  # seconds
+_PATIENCE = 80  # seconds
 
 
 class Projected:
