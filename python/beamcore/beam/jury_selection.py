@@ -34,7 +34,7 @@ def form_jury(models: ModelSet, problem: Problem, settings: Voting) -> Jury | No
     if settings.use_fbm:
         models = models.family(problem.n_labelled, settings.fbm_ci_alpha, settings.fbm_ci_method)
     if settings.prune_before_voting:
-        models = problem.assess(_pruned(models, problem)).joined([]).best_first()
+        models = problem.assess(_pruned(models, problem)).distinct().best_first()
     models = _with_voting_thresholds(models, problem)
     weakest = np.minimum(models.rows["sensitivity"], models.rows["specificity"])
     experts = _diverse(models.take(np.flatnonzero(weakest >= settings.min_perf).tolist()), settings)

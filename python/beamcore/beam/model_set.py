@@ -65,17 +65,19 @@ class ModelSet:
         return replace(self, rows=self.rows[chosen], terms=self.terms[places])
 
     def joined(self, others: Sequence[Self]) -> Self:
-        """With the models of `others` that it does not have yet."""
-        everything = replace(
+        return replace(
             self,
             rows=np.concatenate([part.rows for part in (self, *others)], dtype=self.rows.dtype),
             terms=np.concatenate([part.terms for part in (self, *others)], dtype=self.terms.dtype),
         )
+
+    def distinct(self) -> Self:
+        """The first of each model, in whatever order its terms are."""
         first_rows: dict[object, int] = {}
-        kinds = everything.rows[["language", "data_type"]].tolist()
-        for row, features in enumerate(everything.signed_features()):
+        kinds = self.rows[["language", "data_type"]].tolist()
+        for row, features in enumerate(self.signed_features()):
             first_rows.setdefault((kinds[row], frozenset(features)), row)
-        return everything.take(first_rows.values())
+        return self.take(first_rows.values())
 
     def best_first(self) -> Self:
         """Fits are compared to six decimals, as in the search. Ties go by size, then stay."""

@@ -46,7 +46,7 @@ def search_folds(problem: Problem) -> tuple[list[FoldResult], BaseException | No
 
 def pooled(problem: Problem, folds: list[FoldResult]) -> Search:
     """The folds' families, each model once, judged on all the samples."""
-    models = folds[0].family.joined([fold.family for fold in folds[1:]])
+    models = folds[0].family.joined([fold.family for fold in folds[1:]]).distinct()
     terms = models.terms.copy()
     terms["scale"] = 0  # zscore takes its moments from all the samples again
     models = problem.assess(replace(models, terms=terms)).best_first()

@@ -84,9 +84,8 @@ class Choice:
         """`refused` gives the reason for names that other programs accept."""
         self.codes = codes
         self.names = {code: name for name, code in codes.items()}
-        self.aliases = aliases or {}
         self._refused = refused or {}
-        self._spellings = {name.lower(): name for name in codes} | dict(self.aliases)
+        self._spellings = {name.lower(): name for name in codes} | dict(aliases or {})
 
     def canonical(self, name: str, value: object) -> str:
         word = value.strip().lower() if isinstance(value, str) else ""
