@@ -2,13 +2,17 @@ from pathlib import Path
 
 import click
 
-from bench import gpu, peers
+from bench import accuracy, calibration, gpu, peers, reading
 from bench.report import machine
 
 SUITES = {
     "bve": peers.compare_bve,
     "bve_pls": peers.compare_bve_pls,
     "beam": peers.compare_beam,
+    "reading": reading.compare_reading,
+    "classifiers": accuracy.compare_classifiers,
+    "selections": accuracy.compare_selections,
+    "calibration": calibration.measure_calibration,
     "gpu": gpu.compare_devices,
 }
 
@@ -24,7 +28,7 @@ SUITES = {
     help="The folder with the reference material's cases/ and data/.",
 )
 def main(suites: tuple[str, ...], reference: Path) -> None:
-    """Print tables of times as Markdown. The default suites are all but gpu."""
+    """Print tables as Markdown. The default suites are those of the peers."""
     print(f"Machine: {machine()}")
     for suite in suites or ("bve", "bve_pls", "beam"):
         SUITES[suite](reference)

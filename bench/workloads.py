@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 import beamcore
-from beamcore.files.tables import read_labels
 
 Work = tuple[str, dict[str, Any], Any, Any]  # a name, the parameters, X and y
 
@@ -16,8 +15,9 @@ BEAM_CONFIGS = ["exhaustive_500k", "page_quick", "ter_raw_20k", "ratio_log_20k"]
 
 
 def qin2014(reference: Path) -> tuple[pd.DataFrame, "pd.Series[int]"]:
-    X = beamcore.read_table(reference / "data/qin2014/Xtrain.tsv", features_in_rows=True)
-    return X, read_labels(reference / "data/qin2014/Ytrain.tsv")["label"].astype(int)[X.index]
+    folder = reference / "data/qin2014"
+    study = beamcore.read_cohort(folder / "Xtrain.tsv", folder / "Ytrain.tsv")
+    return study.X, study.y
 
 
 def spectra(reference: Path, name: str) -> tuple[Any, Any]:

@@ -5,7 +5,6 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import beamcore
-from beamcore.files.tables import read_labels
 from support import REFERENCE, ROOT, gpu_name, lacking, run
 
 settings.register_profile(
@@ -28,8 +27,8 @@ def reference():
 
 def _qin(reference, part):
     folder = reference / "data/qin2014"
-    X = beamcore.read_table(folder / f"X{part}.tsv", features_in_rows=True)
-    return X, read_labels(folder / f"Y{part}.tsv")["label"].astype(int)[X.index]
+    study = beamcore.read_cohort(folder / f"X{part}.tsv", folder / f"Y{part}.tsv")
+    return study.X, study.y
 
 
 @pytest.fixture(scope="session")

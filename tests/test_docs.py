@@ -55,7 +55,10 @@ def test_the_config_reference_is_up_to_date():
     assert (ROOT / "docs/config.md").read_text() == generated
 
 
-@pytest.mark.parametrize("module", ["beam.classifier", "beam.signed_model", "pls.bve"])
+@pytest.mark.parametrize(
+    "module",
+    ["beam.classifier", "beam.signed_model", "pls.bve", "scorecard.classifier", "validation.run"],
+)
 def test_docstring_examples_run(module):
     result = doctest.testmod(importlib.import_module(f"beamcore.{module}"))
     assert result.attempted > result.failed == 0

@@ -14,11 +14,19 @@ from sklearn.base import clone
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from threadpoolctl import threadpool_info
 
-from beamcore import BVE, BeamClassifier, VIPElimination, datasets
+from beamcore import BVE, BaggedBeamClassifier, BeamClassifier, VIPElimination, datasets
 from n4m.feature_selection import wrapper
 
 
-@parametrize_with_checks([BVE(), wrapper.BVE(), VIPElimination(), BeamClassifier()])
+@parametrize_with_checks(
+    [
+        BVE(),
+        wrapper.BVE(),
+        VIPElimination(),
+        BeamClassifier(),
+        BaggedBeamClassifier(n_estimators=10),
+    ]
+)
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learn_contract(estimator, check):
     if check.func.__name__ == "check_decision_proba_consistency" and hasattr(

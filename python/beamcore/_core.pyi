@@ -103,6 +103,7 @@ class BeamOptions:
     fbm_ci_method: int
     max_nb_of_models: int
     min_beam_width: int
+    narrow_pool: int
     n_models_kept: int
     feature_selection_method: int
     feature_minimal_prevalence_pct: float

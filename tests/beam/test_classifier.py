@@ -245,3 +245,16 @@ def test_included_and_excluded_features_hold_for_every_model(cohort, fitted):
         BeamClassifier(include_features=["none"]).fit(cohort.X.assign(none=0), cohort.y)
     with pytest.raises(ValueError, match="both hold"):
         classifier.set_params(exclude_features=[noise]).fit(cohort.X, cohort.y)
+
+
+def test_a_pruned_pool_of_one_sign_is_filled_from_that_sign():
+    X = np.random.default_rng(0).random((40, 6)) + (np.arange(40) < 20)[:, None]
+    settings = {"normalize": None, "k_stop": 1, "max_nb_of_models": 1}
+    assert BeamClassifier(**settings).fit(X, np.arange(40) >= 20).n_models_scored_ == 1
+
+
+def test_a_pool_that_is_not_narrowed_offers_every_selected_feature(cohort):
+    settings = {"method": "ParallelForward", "k_stop": 2, "min_beam_width": 1}
+    classifier = BeamClassifier(**settings, best_models_criterion=1.01, narrow_pool=False)
+    first, second = classifier.fit(cohort.X, cohort.y).levels_["n_scored"]
+    assert second == first - 1

@@ -5,8 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from beamcore import BeamClassifier
-from beamcore.files.tables import read_labels, read_table
+from beamcore import BeamClassifier, read_cohort
 from support import found_by, reference_cases
 
 
@@ -93,8 +92,9 @@ def test_real_searches_repeat_to_the_bit(reference, qin, tmp_path, name, cpu_tar
 
 
 def test_counts_percentages_and_fractions_give_one_model(reference):
-    counts = read_table(reference / "data/examples/crohn/X.tsv.gz", features_in_rows=True)
-    y = read_labels(reference / "data/examples/crohn/y.tsv")["label"][counts.index]
+    folder = reference / "data/examples/crohn"
+    study = read_cohort(folder / "X.tsv.gz", folder / "y.tsv")
+    counts, y = study.X, study.y
     fractions = counts.div(counts.sum(axis=1), axis=0)
     shuffled = counts.iloc[::-1, np.random.default_rng(0).permutation(counts.shape[1])]
     results = [

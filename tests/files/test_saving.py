@@ -1,12 +1,25 @@
 import json
 import os
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import KFold
 
-from beamcore import BVE, BeamClassifier, SignedModel, load, save
+from beamcore import (
+    BVE,
+    BaggedBeamClassifier,
+    BeamClassifier,
+    SignedModel,
+    VIPElimination,
+    load,
+    save,
+    saving,
+)
 from support import found_by
 
 
@@ -107,3 +120,46 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(spectra, path, monke
     with pytest.raises(OSError, match=r"No space.*model\.json"):
         save(BVE().fit(spectra.X, spectra.y), path)
     assert [file.read_text() for file in path.parent.iterdir()] == ["earlier"]
+
+
+def test_a_scorecard_and_a_vip_selection_come_back_whole(cohort, spectra, path):
+    bagged = BaggedBeamClassifier(n_estimators=9, case_class=0).fit(cohort.X, cohort.y)
+    save(bagged, path)
+    assert load(path).scorecard_ == bagged.scorecard_
+    assert np.array_equal(
+        load(path).cut(4).predict_proba(cohort.X), bagged.cut(4).predict_proba(cohort.X)
+    )
+    selector = VIPElimination(n_components=4).fit(spectra.X, spectra.y)
+    save(selector, path)
+    assert np.array_equal(load(path).transform(spectra.X), selector.transform(spectra.X))
+    assert load(path).rounds_.to_json() == selector.rounds_.to_json()
+
+
+@pytest.mark.parametrize("kind", [kind.__name__ for kind in saving._KINDS])
+def test_files_of_format_version_1_still_give_their_outputs(kind):
+    folder = Path(__file__).parent / "version_1"
+    recorded = json.loads((folder / "outputs.json").read_text())
+    model = load(folder / f"{kind}.json")
+    for method, expected in recorded[kind].items():
+        outputs = getattr(model, method)(pd.DataFrame(recorded["X"]))
+        if outputs.dtype.kind == "f":
+            expected = pytest.approx(np.array(expected), rel=1e-12)
+        assert np.all(outputs == expected)
+
+
+@pytest.mark.parametrize("kind", [kind.__name__ for kind in saving._KINDS])
+@given(data=st.data())
+def test_any_damage_gives_a_model_or_a_message(path, kind, data):
+    content = node = json.loads((Path(__file__).parent / f"version_1/{kind}.json").read_text())
+    while True:
+        key = data.draw(st.sampled_from(list(node) if isinstance(node, dict) else range(len(node))))
+        if not (isinstance(node[key], dict | list) and node[key] and data.draw(st.booleans())):
+            break
+        node = node[key]
+    node[key] = data.draw(st.sampled_from([None, -1, 0, 10**30, 1e308, "", "x", [], [[]], {}]))
+    path.write_text(json.dumps(content))
+    try:
+        outcome = type(load(path)).__name__ == kind
+    except ValueError as error:
+        outcome = str(error).startswith(str(path))
+    assert outcome

@@ -247,12 +247,12 @@ void define_options(py::module_& module) {
       .BC_FIELD(seed)
       .BC_FIELD(keep_trace)
       .BC_FIELD(k_start)
-
       .BC_FIELD(k_stop)
       .BC_FIELD(best_models_criterion)
       .BC_FIELD(fbm_ci_method)
       .BC_FIELD(max_nb_of_models)
       .BC_FIELD(min_beam_width)
+      .BC_FIELD(narrow_pool)
       .BC_FIELD(n_models_kept)
       .BC_FIELD(feature_selection_method)
       .BC_FIELD(feature_minimal_prevalence_pct)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, special
 
-from beamcore.common.samples import Floats
+from beamcore.common.arrays import Floats
 
 # Keeps the curve rising, and the two sides of the threshold on their sides of one half.
 _LEAST = 1e-6

@@ -11,14 +11,13 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import ClassifierMixin
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from beamcore.beam import labels, outer_folds
 from beamcore.beam.calibration import Calibration
 from beamcore.beam.config import read_config
 from beamcore.beam.config_schema import CrossValidation, Importance, Voting
+from beamcore.beam.estimator import AbundanceClassifier
 from beamcore.beam.findings import Findings
 from beamcore.beam.importance import importance_table
 from beamcore.beam.jury import Jury
@@ -27,14 +26,13 @@ from beamcore.beam.model_set import ModelSet, model_table
 from beamcore.beam.options import beam_options
 from beamcore.beam.problem import Problem
 from beamcore.beam.signed_model import SignedModel
-from beamcore.common.estimator import SearchEstimator
+from beamcore.common.arrays import Floats
 from beamcore.common.runtime import ProgressCallback
-from beamcore.common.samples import Floats, Samples, as_new_samples
 
 _FOLD_SETTINGS = ("fit_on_valid", "cv_best_models_ci_alpha", "cv_fbm_ci_method")
 
 
-class BeamClassifier(ClassifierMixin, SearchEstimator):
+class BeamClassifier(AbundanceClassifier):
     """Search for a classifier that adds and subtracts a few features.
 
     Features are pre-selected and given a sign one by one. Models then grow by a feature a level,
@@ -71,6 +69,8 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
         About the most feature sets in a level. 0 or None is no cap.
     min_beam_width : int, default=50
         The fewest survivors of a level.
+    narrow_pool : bool, default=True
+        Each level draws on the survivors' features. False lets it draw on all selected ones.
     n_models_kept : int, default=1000
         The best models to return, beside the best of each size.
     feature_selection_method : {"wilcoxon", "studentt", "bayesian_fisher"}, default="wilcoxon"
@@ -177,6 +177,7 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
         fbm_ci_method: str = "wilson",
         max_nb_of_models: int | None = 10_000,
         min_beam_width: int = 50,
+        narrow_pool: bool = True,
         n_models_kept: int = 1000,
         feature_selection_method: str = "wilcoxon",
         feature_minimal_prevalence_pct: float = 10.0,
@@ -223,6 +224,7 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
         self.fbm_ci_method = fbm_ci_method
         self.max_nb_of_models = max_nb_of_models
         self.min_beam_width = min_beam_width
+        self.narrow_pool = narrow_pool
         self.n_models_kept = n_models_kept
         self.feature_selection_method = feature_selection_method
         self.feature_minimal_prevalence_pct = feature_minimal_prevalence_pct
@@ -259,17 +261,18 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
         """A classifier with the settings of a Gpredomics param.yaml. No data file is opened."""
         return cls(**read_config(path).estimator_parameters())
 
-    def fit(self, X: Any, y: Any, *, strata: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None, *, strata: Any = None) -> Self:
         """Search X, samples by features, for models of the two classes in y.
 
-        Folds are balanced within each class, and within each value of `strata`.
+        Folds are balanced within each class, and within each value of `strata`. Samples with
+        the same `groups` share a fold. Only ``overfit_penalty`` and ``outer_folds`` draw folds.
         """
         self._forget_fit()
         beam_options(vars(self))
         CrossValidation.of_parameter("", {name: vars(self)[name] for name in _FOLD_SETTINGS})
         voting = Voting.of_parameter("voting", self.voting)
         importance = Importance.of_parameter("importance", self.importance)
-        problem = self._problem(X, y, strata)
+        problem = self._problem(X, y, strata, groups)
         if (self.feature_penalties is None) != (self.user_penalties_weight == 0):
             warnings.warn(
                 "Feature penalties and user_penalties_weight act only together.", stacklevel=2
@@ -327,14 +330,6 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
         margins = self.decision_function(X)
         second = self._findings.calibration.probabilities(margins)
         return np.column_stack([1 - second, second])
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of labelled samples that are called rightly. A rejected one is not."""
-        samples = self._as_trained(X)
-        given = labels.as_labels(y, samples)
-        known = given != self.unknown_class
-        weights = None if sample_weight is None else np.asarray(sample_weight)[known]
-        return float(np.average((self.predict(samples) == given)[known], weights=weights))
 
     def family(self, alpha: float = 0.05, method: str = "wald") -> pd.DataFrame:
         """The Family of Best Models: the rows of ``models_`` that are about as good as the best.
@@ -406,9 +401,9 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
         check_is_fitted(self)
         return self._findings
 
-    def _problem(self, X: Any, y: Any, strata: Any) -> Problem:
+    def _problem(self, X: Any, y: Any, strata: Any, groups: Any = None) -> Problem:
         self._require_target(y)
-        problem = Problem.of(X, y, strata, vars(self).copy())
+        problem = Problem.of(X, y, strata, groups, vars(self).copy())
         draws = [self.overfit_penalty, self.threshold_ci_n_bootstrap, self.outer_folds]
         return (
             problem.in_order_of_names()
@@ -416,31 +411,13 @@ class BeamClassifier(ClassifierMixin, SearchEstimator):
             else problem
         )
 
-    def _as_trained(self, X: Any) -> Samples:
-        check_is_fitted(self)
-        samples = as_new_samples(X)
-        if samples.columns is None or not hasattr(self, "feature_names_in_"):
-            self._require_training_width(samples)
-        return samples
-
     def _adopt(self, findings: Findings) -> None:
         self._findings = findings
-        shared = findings.models.conventions
-        names = shared.columns.names
-        self._remember_columns(len(names), list(names) if shared.columns.were_named else None)
-        self.classes_ = np.sort(shared.classes)
-        self.case_class_ = shared.classes[1]
+        self._remember_conventions(findings.models.conventions)
         self.best_model_: SignedModel = findings.models.model(0)
         self.best_fit_ = float(findings.models.rows["fit"][0])
         self.n_models_scored_ = int(findings.levels["n_scored"].sum())
         self.too_few_features_passed_ = findings.too_few_passed
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        tags.classifier_tags.poor_score = True  # on blobs, which are not abundances
-        tags.input_tags.positive_only = self.normalize is not None
-        return tags
 
 
 def _case_is_second(models: ModelSet) -> bool:

@@ -13,7 +13,7 @@ from beamcore.beam.config_schema import FOREIGN_SECTIONS, Sets, Settings
 from beamcore.beam.labels import CONTROL, UNKNOWN
 from beamcore.beam.options import beam_options
 from beamcore.common.settings import SettingError, split_list
-from beamcore.files.text import PathLike
+from beamcore.files.disk import PathLike
 from beamcore.files.yaml_document import KeyPath, YamlDocument, yaml_text
 
 FILE_KEYS = ("X", "y", "Xtest", "ytest", "feature_annotations", "sample_annotations")

@@ -8,7 +8,7 @@ import pandas as pd
 from beamcore.beam.config_schema import Importance
 from beamcore.beam.model_set import ModelSet
 from beamcore.beam.problem import Problem
-from beamcore.common.samples import Floats
+from beamcore.common.arrays import Floats
 
 _MAD_TO_DEVIATION = 1.4826
 

@@ -11,7 +11,8 @@ from beamcore import _core
 from beamcore.beam import labels
 from beamcore.beam.labels import CASE, CONTROL, UNKNOWN
 from beamcore.beam.model_set import ModelSet
-from beamcore.common.samples import Floats, as_new_samples
+from beamcore.common.arrays import Floats
+from beamcore.common.samples import as_new_samples
 
 # Shares are sums of fractions, so one that equals a threshold in theory may miss it by this.
 _ROUNDING = 1e-12

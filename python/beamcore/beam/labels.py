@@ -10,10 +10,15 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from beamcore import _core
-from beamcore.common.samples import Floats, Samples, require_same_rows
+from beamcore.common.arrays import Floats
+from beamcore.common.samples import Samples, require_same_rows
 from beamcore.common.settings import SettingError, listing, suggestion
 
 CONTROL, CASE, UNKNOWN = (_core.LABELS[name] for name in ("control", "case", "unknown"))
+
+
+def class_text(label: object) -> str:
+    return label if isinstance(label, str) else f"class {label}"
 
 
 def as_labels(y: Any, samples: Samples) -> NDArray[Any]:

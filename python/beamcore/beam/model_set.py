@@ -15,7 +15,8 @@ from beamcore.beam.labels import called
 from beamcore.beam.matching import TrainingColumns, match_columns
 from beamcore.beam.options import DATA_TYPE, INTERVAL, LANGUAGE, normalization
 from beamcore.beam.signed_model import SignedModel
-from beamcore.common.samples import Floats, Indices, Samples
+from beamcore.common.arrays import Floats, Indices
+from beamcore.common.samples import Samples
 
 Records = NDArray[np.void]
 _INTERVAL_FIGURES = ["threshold_lower", "threshold_upper", "rejection_rate"]

@@ -42,6 +42,9 @@ TEST = Choice(_core.TESTS, aliases={"student_t": "studentt", "student": "student
 DEVICE = Choice(_core.DEVICES)
 _NORMALIZATION = Choice(_core.NORMALIZATIONS)
 
+_NO_COLUMNS = np.empty(0, dtype=np.int64)
+NO_ARRAYS = _core.OptionArrays(_NO_COLUMNS, _NO_COLUMNS, None, None, None)
+
 
 def normalization(name: str, value: object) -> int:
     return _NORMALIZATION(name, "none" if value is None else value)
@@ -84,6 +87,7 @@ _CONVERTERS: dict[str, Converter] = {
     "fbm_ci_method": INTERVAL,
     "max_nb_of_models": _upper_count,
     "min_beam_width": whole_number,
+    "narrow_pool": switch,
     "n_models_kept": whole_number,
     "feature_selection_method": TEST,
     "feature_minimal_prevalence_pct": real_number,

@@ -8,7 +8,6 @@ import pandas as pd
 from beamcore import _core
 from beamcore.beam.model_set import ModelSet, Records
 from beamcore.beam.problem import Problem, Search
-from beamcore.common.settings import whole_number
 
 
 @dataclass(frozen=True)
@@ -21,14 +20,9 @@ class FoldResult:
 
 def search_folds(problem: Problem) -> tuple[list[FoldResult], BaseException | None]:
     """The folds that were searched, and the exception that stopped the rest, if any."""
-    settings = problem.parameters
-    n_folds = whole_number("outer_folds", settings["outer_folds"])
-    try:
-        fold_of = _core.split_folds(problem.codes, problem.strata, n_folds, settings["seed"])
-    except ValueError as error:
-        raise ValueError(str(error).replace("n_folds", "outer_folds")) from None
+    fold_of = problem.deal("outer_folds")
     results: list[FoldResult] = []
-    for fold in range(n_folds):
+    for fold in range(fold_of.max() + 1):
         try:
             results.append(
                 _search_fold(problem.rows(fold_of != fold), problem.rows(fold_of == fold))
@@ -51,12 +45,7 @@ def pooled(problem: Problem, folds: list[FoldResult]) -> Search:
     terms["scale"] = 0  # zscore takes its moments from all the samples again
     models = problem.assess(replace(models, terms=terms)).best_first()
 
-    on_all = problem.with_settings(
-        on_progress=None, device="cpu", n_models_kept=1, max_nb_of_models=100
-    )
-    forced = problem.parameters["include_features"]
-    k = max(1, len(forced) if forced is not None else 0)
-    tested = on_all.with_settings(language="ter", k_start=k, k_stop=k).search().tested
+    tested = problem.tested()
     used = np.concatenate(
         [fold.search.tested["column"][fold.search.tested["selected"] != 0] for fold in folds]
     )

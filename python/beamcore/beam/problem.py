@@ -14,19 +14,16 @@ from beamcore.beam import labels
 from beamcore.beam.matching import TrainingColumns
 from beamcore.beam.model_set import Conventions, ModelSet, Records
 from beamcore.beam.options import beam_options
+from beamcore.common.arrays import Floats, Indices
+from beamcore.common.folds import Codes, deal_classes, numbered
 from beamcore.common.runtime import finished, listener, thread_count
 from beamcore.common.samples import (
-    Floats,
-    Indices,
     Samples,
     as_samples,
     column_indices,
     default_names,
-    require_same_rows,
 )
 from beamcore.common.settings import SettingError, real_number
-
-Codes = NDArray[np.int32]
 
 
 @dataclass(frozen=True)
@@ -45,12 +42,13 @@ class Problem:
     samples: Samples
     codes: Codes
     strata: Indices | None
+    groups: Indices | None
     inner_fold_of: Codes | None
     conventions: Conventions
     parameters: Mapping[str, Any]
 
     @classmethod
-    def of(cls, X: Any, y: Any, strata: Any, parameters: Mapping[str, Any]) -> Self:
+    def of(cls, X: Any, y: Any, strata: Any, groups: Any, parameters: Mapping[str, Any]) -> Self:
         samples = as_samples(X)
         given = labels.as_labels(y, samples)
         unknown_class = parameters["unknown_class"]
@@ -70,8 +68,9 @@ class Problem:
         return cls(
             samples,
             labels.encode(given, roles, unknown_class),
-            None if strata is None else _numbered(strata, samples, "strata"),
-            _numbered(folds, samples, "inner_folds").astype(np.int32) if np.ndim(folds) else None,
+            None if strata is None else numbered(strata, samples, "strata"),
+            None if groups is None else numbered(groups, samples, "groups"),
+            numbered(folds, samples, "inner_folds").astype(np.int32) if np.ndim(folds) else None,
             conventions,
             parameters,
         )
@@ -86,13 +85,20 @@ class Problem:
             samples=Samples(self.samples.values[chosen], self.samples.columns),
             codes=self.codes[chosen],
             strata=None if self.strata is None else self.strata[chosen],
+            groups=None if self.groups is None else self.groups[chosen],
             inner_fold_of=None if self.inner_fold_of is None else self.inner_fold_of[chosen],
         )
 
     def in_order_of_names(self) -> Self:
         """So that what is drawn at random does not depend on the order of a named table's rows."""
-        index = self.samples.index
-        return self if index is None else self.rows(np.argsort(index.astype(str), kind="stable"))
+        return self if self.samples.index is None else self.rows(self.samples.order_of_names())
+
+    def deal(self, setting: str) -> Codes:
+        """Each sample's fold, of as many as that setting says."""
+        n_folds, seed = self.parameters[setting], self.parameters["seed"]
+        return deal_classes(
+            setting, n_folds, self.codes, seed, strata=self.strata, groups=self.groups
+        )
 
     def with_settings(self, **changes: Any) -> Self:
         return replace(self, parameters={**self.parameters, **changes})
@@ -113,6 +119,14 @@ class Problem:
         return Search(
             models, found["levels"], found["tested"], found["too_few_passed"], interruption
         )
+
+    def tested(self) -> Records:
+        """The pre-selection's table. The least search there is comes with it."""
+        forced = self.parameters["include_features"]
+        k = max(1, 0 if forced is None else len(forced))
+        least = {"k_start": k, "k_stop": k, "n_models_kept": 1, "max_nb_of_models": 100}
+        plain = {"overfit_penalty": 0, "threshold_ci_n_bootstrap": 0, "language": "ter"}
+        return self.with_settings(**least, **plain, on_progress=None, device="cpu").search().tested
 
     def assess(self, models: ModelSet) -> ModelSet:
         """The same models in the same order, with their thresholds and fits on these samples."""
@@ -144,9 +158,10 @@ class Problem:
             column_indices(name, self.parameters[name], self.samples)
             for name in ("include_features", "exclude_features")
         )
-        return _core.OptionArrays(
-            included, excluded, self._penalties(), self.inner_fold_of, self.strata
-        )
+        fold_of = self.inner_fold_of
+        if fold_of is None and self.groups is not None and self.parameters["overfit_penalty"]:
+            fold_of = self.deal("inner_folds")
+        return _core.OptionArrays(included, excluded, self._penalties(), fold_of, self.strata)
 
     def _penalties(self) -> Floats | None:
         given = self.parameters["feature_penalties"]
@@ -163,11 +178,3 @@ class Problem:
         penalties = np.zeros(self.samples.n_features)
         penalties[column_indices("feature_penalties", by_feature, self.samples)] = values
         return penalties
-
-
-def _numbered(values: Any, samples: Samples, name: str) -> Indices:
-    require_same_rows(samples, values, name)
-    numbers = pd.factorize(np.asarray(values), sort=True)[0]
-    if (numbers < 0).any():
-        raise ValueError(f"{name} is missing for row {np.argmin(numbers)}. Give every sample one.")
-    return np.asarray(numbers, dtype=np.int64)

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from beamcore import _core
 from beamcore.beam import labels
 from beamcore.beam.matching import ABSENT, TrainingColumns, match_columns
-from beamcore.beam.options import DATA_TYPE, LANGUAGE, beam_options, normalization
+from beamcore.beam.options import DATA_TYPE, LANGUAGE, NO_ARRAYS, beam_options, normalization
+from beamcore.common.arrays import Floats
 from beamcore.common.runtime import finished
-from beamcore.common.samples import Floats, Samples, as_new_samples, as_samples
+from beamcore.common.samples import Samples, as_new_samples, as_samples
 from beamcore.common.settings import SettingError, real_number, whole_number
 
 _NOT_STANDARDIZED = (0.0, 0.0)
-_NO_COLUMNS = np.empty(0, dtype=np.int64)
 _MAX_COEFFICIENT = 2**31 - 1
 
 
@@ -148,19 +148,16 @@ class SignedModel:
         """
         samples = as_samples(X)
         options = beam_options({"metric": metric, "fr_penalty": fr_penalty}, for_search=False)
-        no_arrays = _core.OptionArrays(_NO_COLUMNS, _NO_COLUMNS, None, None, None)
         found = finished(
             self._compiled_for(samples).assess(
-                samples.values, self._codes(y, samples), options, no_arrays, 1
+                samples.values, self._codes(y, samples), options, NO_ARRAYS, 1
             )
         )
         return self._as_assessed(found["models"][0], found["terms"])
 
     def __str__(self) -> str:
         formula = self._score_text()
-        control, case = (
-            name if isinstance(name, str) else f"class {name}" for name in self.classes
-        )
+        control, case = map(labels.class_text, self.classes)
         if self.threshold_interval is not None:
             lower, upper = self.threshold_interval
             formula = f"{case} if {formula} > {upper!r}, {control} if < {lower!r}, else rejected"

@@ -9,14 +9,27 @@ import pandas as pd
 
 from beamcore.beam.classifier import BeamClassifier
 from beamcore.beam.matching import AbsentFeaturesWarning
-from beamcore.beam.study import Labelled
-from beamcore.cli.terminal import note
+from beamcore.cli.output import note
+from beamcore.files.taxonomy import short_names
+from beamcore.studies.study import Labelled, Study
 
 Parts = Mapping[str, Labelled]
 
 
-def parts_of(training: Labelled, test: Labelled | None) -> Parts:
-    return {"training (selection scores)": training} | ({"test": test} if test else {})
+def parts_of(study: Study) -> Parts:
+    training = {"training (selection scores)": Labelled(study.X, study.y)}
+    return training | ({"test": study.test} if study.test else {})
+
+
+def print_best_model(classifier: BeamClassifier, study: Study) -> None:
+    model = classifier.best_model_
+    click.echo(
+        f"The best of {classifier.n_models_scored_:,} models ({model.language}, {model.data_type}) "
+        f"gives {study.class_text(classifier.case_class_)} from a score of {model.threshold:.4g}:"
+    )
+    terms = zip(model.coefficients.values(), short_names(list(model.coefficients)), strict=True)
+    for sign, name in sorted(terms, key=lambda term: -term[0]):
+        click.echo(f"  {'+' if sign > 0 else '-'} {name}")
 
 
 def print_levels(classifier: BeamClassifier) -> None:

@@ -2,92 +2,69 @@
 
 from pathlib import Path
 
+import pandas as pd
+
 from beamcore.beam.classifier import BeamClassifier
-from beamcore.beam.config import Config, read_config
-from beamcore.beam.labels import CASE, CONTROL, UNKNOWN
-from beamcore.beam.study import Labelled, class_names, load_study
-from beamcore.cli import beam_summary
-from beamcore.cli.terminal import (
+from beamcore.beam.config import FILE_KEYS, read_config
+from beamcore.cli import beam_summary, fitting
+from beamcore.cli.output import (
     MODEL_FILE,
+    REPORT_FILE,
+    SETTINGS_FILE,
     note,
     output_folder,
-    progress_bar,
-    write_model,
-    write_table,
+    print_scores,
+    write_results,
 )
-from beamcore.files.text import write_text
-
-_SETTINGS_FILE = "settings.yaml"
-_TABLES = ("models", "levels", "features", "folds", "importance", "experts")
+from beamcore.report.beam import beam_report, beam_scores
+from beamcore.report.runs import BeamRun
+from beamcore.saving import model_text
+from beamcore.studies.configured import load_study
 
 
 def run_config(path: Path, out: Path | None, force: bool) -> None:
     config = read_config(path)
-    general, data = config.settings.general, config.settings.data
-    folder = output_folder(
-        out, force, [MODEL_FILE, _SETTINGS_FILE, *(f"{name}.csv" for name in _TABLES)]
-    )
-    study = load_study(config)
-    training, test = study.training, study.test
-    case = CONTROL if data.inverse_classes else CASE
-    _describe("Training", training, case)
-    if test:
-        _describe("Test" if data.Xtest else "Test (held out from data.X)", test, case)
-
+    general = config.settings.general
+    folder = output_folder(out, force, (getattr(config.settings.data, key) for key in FILE_KEYS))
+    study, strata, penalties = load_study(config)
+    note(*study.account())
+    classes = {"case_class": study.case_class, "unknown_class": study.unknown_class}
     classifier = BeamClassifier(
-        **config.estimator_parameters(), feature_penalties=study.feature_penalties
+        **config.estimator_parameters() | classes, feature_penalties=penalties
     )
-    if names := class_names(config):
-        classifier.set_params(case_class=names[case], unknown_class=names[UNKNOWN])
-        training = Labelled(training.X, training.y.map(names))
-        test = test and Labelled(test.X, test.y.map(names))
-    interruption = None
-    try:
-        with progress_bar("level") as on_progress:
-            classifier.set_params(on_progress=on_progress).fit(
-                training.X, training.y, strata=study.strata
-            )
-    except KeyboardInterrupt as error:
-        if not hasattr(classifier, "best_model_"):
-            raise
-        note("note: the search was stopped. This is what it had finished.")
-        interruption = error
+    run = BeamRun(study, classifier)
+    with fitting.kept_if_stopped(run):
+        fitting.fit(classifier, study, "level", strata=strata)
+        if general.cv or study.test is None:
+            checking = fitting.Checking(classifier.outer_folds, seed=general.seed)
+            try:
+                n_folds = checking.n_folds(study)
+                run.validation = checking.validate(classifier, study, n_folds, strata=strata)
+            except ValueError as error:  # the search that the file asks for has worked
+                note(f"note: the search could not be validated. {error}")
 
-    _write_results(classifier, config, folder)  # first, so that no fault in a test table loses them
-    parts, count = beam_summary.parts_of(training, test), general.n_model_to_display or None
+    texts = {MODEL_FILE: model_text(classifier), SETTINGS_FILE: config.full_text()}
+    tables = _tables(run) if general.csv_report else {}
+    try:
+        texts[REPORT_FILE] = beam_report(run)
+    finally:  # so that no fault in a test table loses the model
+        write_results(folder, texts, tables)
+    parts, count = beam_summary.parts_of(study), general.n_model_to_display or None
     beam_summary.print_levels(classifier)
     beam_summary.print_folds(classifier)
     beam_summary.print_family(classifier, parts)
-    beam_summary.print_models(classifier, count, parts, study.feature_tags)
+    beam_summary.print_models(classifier, count, parts, study.descriptions)
     beam_summary.print_importance(classifier, count)
     beam_summary.print_jury(classifier, parts, with_votes=config.settings.voting.complete_display)
-    if interruption:
-        raise interruption
+    print_scores(beam_scores(run))
+    if run.was_interrupted:
+        raise KeyboardInterrupt
 
 
-def _write_results(classifier: BeamClassifier, config: Config, folder: Path) -> None:
-    write_model(classifier, folder)
-    write_text(folder / _SETTINGS_FILE, config.full_text())
-    for name in _TABLES:
-        path = folder / f"{name}.csv"
-        table = None
-        if config.settings.general.csv_report:
-            table = (
-                getattr(classifier.jury_, name, None)
-                if name == "experts"
-                else getattr(classifier, f"{name}_")
-            )
-        if table is None:
-            path.unlink(missing_ok=True)  # or an earlier run's would pass for this one's
-        else:
-            write_table(table.reset_index(drop=table.index.name is None), path)
-
-
-def _describe(role: str, part: Labelled, case: int) -> None:
-    control = CONTROL + CASE - case
-    n_unknown = (part.y == UNKNOWN).sum()
-    note(
-        f"{role}: {part.X.shape[1]} features of {len(part.y)} samples, which sum to about "
-        f"{part.typical_total:.3g}. Cases (label {case}): {(part.y == case).sum()}, controls: "
-        f"{(part.y == control).sum()}" + (f", unknown: {n_unknown}." if n_unknown else ".")
+def _tables(run: BeamRun) -> dict[str, pd.DataFrame | None]:
+    names = ("models", "levels", "features", "folds", "importance")
+    return (
+        {name: getattr(run.model, f"{name}_") for name in names}
+        | {"experts": None if run.model.jury_ is None else run.model.jury_.experts}
+        | fitting.validation_tables(run.validation)
     )

@@ -36,13 +36,13 @@ def listener(on_progress: ProgressCallback | None) -> Callable[[int, int, float]
 
 
 @functools.cache
-def _usable_cores() -> int:
+def usable_cores() -> int:
     return int(joblib.cpu_count())
 
 
 def thread_count(n_threads: object) -> int:
     """None means the cores that the process may use, within any limit set on OpenMP."""
-    return optional_count("n_threads", n_threads) or min(_usable_cores(), _core.default_threads())
+    return optional_count("n_threads", n_threads) or min(usable_cores(), _core.default_threads())
 
 
 def finished(outcome: tuple[Result, BaseException | None]) -> Result:

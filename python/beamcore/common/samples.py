@@ -12,10 +12,8 @@ import scipy.sparse
 from numpy.typing import NDArray
 from sklearn.utils import check_array
 
+from beamcore.common.arrays import Floats, Indices
 from beamcore.common.settings import SettingError, listing, suggestion
-
-Floats = NDArray[np.floating[Any]]
-Indices = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -29,6 +27,12 @@ class Samples:
     @property
     def n_features(self) -> int:
         return int(self.values.shape[1])
+
+    def order_of_names(self) -> Indices:
+        """What is drawn in this order of rows does not depend on the order of a named table's."""
+        if self.index is None:
+            return np.arange(len(self.values))
+        return np.argsort(self.index.astype(str), kind="stable")
 
 
 def as_samples(data: Any, name: str = "X") -> Samples:

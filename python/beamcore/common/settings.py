@@ -61,14 +61,29 @@ def switch(name: str, value: object) -> int:
     return int(value)
 
 
+def count(name: str, value: object, most: int = 2**31 - 1) -> int:
+    number = whole_number(name, value)
+    if not 1 <= number <= most:
+        limit = "at least 1" if number < 1 else f"at most {most}"
+        raise SettingError(name, f"must be {limit}, but is {number}.")
+    return number
+
+
 def optional_count(name: str, value: object) -> int:
     """The core writes None as 0."""
     if value is None:
         return 0
-    count = whole_number(name, value)
-    if count < 1:
-        raise SettingError(name, f"must be at least 1, or None, but is {count}.")
-    return count
+    number = whole_number(name, value)
+    if number < 1:
+        raise SettingError(name, f"must be at least 1, or None, but is {number}.")
+    return number
+
+
+def share(name: str, value: object) -> float:
+    number = real_number(name, value)
+    if not 0 < number <= 1:
+        raise SettingError(name, f"must be above 0 and at most 1, but is {number}.")
+    return number
 
 
 class Choice:

@@ -1,129 +1,226 @@
-"""Finds the table in a file of separated values."""
+"""Finds the table in a file of separated values. pandas reads its body."""
 
 import csv
-import io
 import itertools
-import re
+import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from beamcore.files.text import PathLike, read_text
+import pandas as pd
+
+from beamcore.files.disk import Source
+from beamcore.files.names import heads_names
+from beamcore.files.sheet import HEADER, Sheet, decimal_marks, is_number
 
 # In order of preference. A comma comes after the semicolon because it may be a decimal mark.
 _SEPARATORS = "\t;,| "
-_ROWS_SAMPLED = 60
-_NUMBER = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
+_LINES_SAMPLED = 100
+_CHARACTERS_SAMPLED = 100_000
+_LEAST_FULL_LINES = 4
+_TITLE_ROWS = 6
+_WIDE = 5000  # columns, from where pandas is slower if it reads in chunks
 
-Row = tuple[int, list[str]]  # a line number, and the cells that start there
+
+class Record(NamedTuple):
+    line: int
+    cells: list[str]
+
+    @property
+    def is_comment(self) -> bool:
+        return self.cells[0].startswith("#") and not any(map(is_number, self.cells[1:]))
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell.strip()]
+
+    @property
+    def filled_width(self) -> int:
+        return next(len(self.cells) - i for i, c in enumerate(reversed(self.cells)) if c.strip())
+
+
+def read_delimited(
+    source: Source, keeps_spelling: Callable[[str], bool], separator: str | None = None
+) -> Sheet:
+    """Titles and comments above the header are passed over.
+
+    The first column is read as text, and so is each whose name `keeps_spelling`.
+    """
+    lines = _first_lines(source)
+    separator = separator or _separator(lines)
+    try:
+        records = list(_records(iter(lines), separator))
+        sample = [record for record in records if record.filled]
+        if len(sample) < 2:
+            raise ValueError(
+                f"{source.name}: no table found. It needs a header, and rows below it."
+            )
+        header, *body = sample[_header_place(sample) :]
+        if not body[-1].is_comment:  # or else samples are named #1, #2 and so on
+            body = list(itertools.dropwhile(lambda record: record.is_comment, body))
+        names = [name.strip() for name in header.cells]
+        if body and all(record.filled_width == len(names) + 1 for record in body[:2]):
+            names = ["", *names]  # R leaves out the cell above the row names
+        reader = _Body(source, separator, Record(header.line, names), records.index(body[0]))
+        return reader.read(body, keeps_spelling)
+    except (csv.Error, pd.errors.ParserError) as error:
+        raise ValueError(
+            f"{source.name}: cannot be split into cells ({str(error).strip()}). "
+            "Is a quote unclosed?"
+        ) from None
 
 
 @dataclass(frozen=True)
-class Sheet:
-    """A header and rows of text, all of one width."""
+class _Body:
+    source: Source
+    separator: str
+    header: Record
+    n_skipped: int
 
-    path: PathLike
-    header_line: int
-    header: list[str]
-    lines: list[int]
-    rows: list[list[str]]
+    def read(self, sample: list[Record], keeps_spelling: Callable[[str], bool]) -> Sheet:
+        names = self.header.cells
+        marks = decimal_marks([cell for record in sample for cell in record.cells[1:][-200:]])
+        decimal = marks.pop() if len(marks) == 1 else "," if self.separator == ";" else "."
+        first = min(next(i for i, c in enumerate(r.cells) if c.strip()) for r in sample)
+        as_text = {i for i, name in enumerate(names) if i <= first or keeps_spelling(name)}
+        width = max(len(names), *(len(record.cells) for record in sample))
+        try:
+            frame = self._frame(width, decimal, as_text)
+        except pd.errors.ParserError:
+            frame = self._frame(self._widest_row(), decimal, as_text)
+        # pandas fills up short rows, and only the text shows whether one was.
+        last = frame[self.header.filled_width - 1].isna() & frame[first].notna()
+        if last.any() or frame.iloc[:, len(names) :].notna().any(axis=None):
+            self._widest_row()
+        if frame.shape[1] > len(names):
+            frame = frame.iloc[:, : len(names)]
+        return Sheet.of_frame(self.source.name, names, frame, decimal, self._place)
 
-    def error(self, line: int, problem: str) -> ValueError:
-        return ValueError(f"{self.path}:{line}: {problem}")
+    def _frame(self, width: int, decimal: str, as_text: set[int]) -> pd.DataFrame:
+        quiet = warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning)
+        with self.source.as_utf8(), quiet:
+            frame: pd.DataFrame = pd.read_csv(
+                self.source.path_or_stream(),
+                sep=self.separator,
+                decimal=decimal,
+                header=None,
+                names=list(range(width)),
+                skiprows=self.n_skipped,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                keep_default_na=False,
+                na_values=[""],
+                dtype=dict.fromkeys(as_text, str),
+                compression=None,
+                low_memory=width < _WIDE,
+            )
+        return frame
+
+    def _rows(self) -> Iterator[Record]:
+        with self.source.text() as file:
+            yield from itertools.islice(_records(file, self.separator), self.n_skipped, None)
+
+    def _place(self, row: int) -> str:
+        record = self.header if row == HEADER else next(itertools.islice(self._rows(), row, None))
+        return f"{self.source.name}:{record.line}"
+
+    def _widest_row(self) -> int:
+        """Refuses ragged rows, but not comments or empty cells after the last column."""
+        needed, widest = self.header.filled_width, len(self.header.cells)
+        for record in self._rows():
+            widest = max(widest, len(record.cells))
+            fits = needed <= len(record.cells) and not any(
+                cell.strip() for cell in record.cells[len(self.header.cells) :]
+            )
+            if not fits and record.filled and not record.is_comment:
+                raise ValueError(
+                    f"{self.source.name}:{record.line}: this row has {len(record.cells)} cells, "
+                    f"but the header on line {self.header.line} has {needed}. Every row needs one "
+                    "cell per column."
+                )
+        return widest
 
 
-def looks_numeric(cell: str) -> bool:
-    return _NUMBER.fullmatch(cell.strip()) is not None
+def _first_lines(source: Source) -> list[str]:
+    lines: list[str] = []
+    lengths: list[int] = []
+    with source.text() as file:
+        for line in file:
+            lines.append(line)
+            if line.strip('\t;, "\n'):
+                lengths.append(len(line))
+            n_full = sum(5 * length > max(lengths) for length in lengths)
+            is_long = sum(lengths) > _CHARACTERS_SAMPLED and n_full >= _LEAST_FULL_LINES
+            if is_long or len(lengths) == _LINES_SAMPLED:
+                break
+    return lines
 
 
-def read_sheet(path: PathLike) -> Sheet:
-    """Empty rows and columns, and titles or comments above the header, are passed over."""
-    text = read_text(path)
-    separator = max(_SEPARATORS, key=lambda candidate: _regularity(text, candidate))
-    try:
-        rows = list(_rows(text, separator))
-    except csv.Error as error:
-        raise ValueError(
-            f"{path}: cannot be split into cells ({error}). Is a quote unclosed?"
-        ) from None
-    width = _usual_width(rows)
-    if width < 2 or len(rows) < 2:
-        raise ValueError(
-            f"{path}: no table found. It needs a header and rows of at least two cells, separated "
-            "by tabs, semicolons or commas."
-        )
-    (header_line, header), *body = rows[_header_place(rows, width) :]
-    if all(_filled_width(cells) == len(header) + 1 for _, cells in body[:2]):
-        header = ["", *header]  # R leaves out the cell above the row names
-    sheet = Sheet(path, header_line, header, [line for line, _ in body], [row for _, row in body])
-    return _without_empty_columns(_squared(sheet, len(header)))
-
-
-def _rows(text: str, separator: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+def _records(lines: Iterator[str], separator: str) -> Iterator[Record]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = 1
     for cells in reader:
-        if any(cell.strip() for cell in cells):
-            yield line, cells
+        yield Record(line, cells)
         line = reader.line_num + 1
 
 
-def _usual_width(rows: list[Row]) -> int:
-    """The commonest number of cells, the later rows deciding a tie."""
-    widths = Counter(len(cells) for _, cells in reversed(rows))
-    return widths.most_common(1)[0][0] if rows else 0
+def _separator(lines: list[str]) -> str:
+    """The one that splits most rows alike, or a tab if none splits them.
+
+    Lineages hold semicolons, and numbers commas, but then the header does not split as they do.
+    """
+    filled = [line for line in lines if line.strip()]
+    if filled and "," not in filled[0] and all(map(is_number, filled[1:])):
+        return "\t"  # one column, perhaps with decimal commas
+    splits = {separator: _split_by(filled, separator) for separator in _SEPARATORS}
+    usual = max(_SEPARATORS[:3], key=lambda separator: splits[separator].n_alike)
+    # Names hold bars and spaces too, so these must also give as many cells.
+    rare = [other for other in _SEPARATORS[3:] if splits[other].width >= splits[usual].width]
+    return max([usual, *rare], key=lambda separator: splits[separator].n_alike)
 
 
-def _regularity(text: str, separator: str) -> bool:
-    """Whether most of the first rows split into the same number of cells, and more than one."""
+class _Split(NamedTuple):
+    width: int = 0
+    n_alike: int = 0  # the rows of about that width
+
+
+def _split_by(lines: list[str], separator: str) -> _Split:
+    if not any(separator in line for line in lines):
+        return _Split()
     try:
-        rows = list(itertools.islice(_rows(text, separator), _ROWS_SAMPLED))
+        records = [record for record in _records(iter(lines), separator) if record.filled]
     except csv.Error:
-        return False
-    return _usual_width([row for row in rows if not row[1][0].startswith("#")] or rows) > 1
+        return _Split()
+    width = _usual_width(records)
+    n_alike = sum(len(record.cells) >= max(width - 1, 2) for record in records)
+    return _Split(width, n_alike) if width > 1 else _Split()
 
 
-def _filled_width(cells: list[str]) -> int:
-    return next(len(cells) - i for i, cell in enumerate(reversed(cells)) if cell.strip())
+def _usual_width(records: list[Record]) -> int:
+    """The commonest number of cells, the later rows deciding a tie."""
+    data = [record for record in records if not record.is_comment] or records
+    widths = Counter(len(record.cells) for record in reversed(data))
+    return widths.most_common(1)[0][0] if records else 0
 
 
-def _header_place(rows: list[Row], width: int) -> int:
-    """The first row that is about as full as the table. Of comments, only the last can be."""
-    fullest = max(sum(bool(cell.strip()) for cell in cells) for _, cells in rows[:_ROWS_SAMPLED])
-    for place, (_, cells) in enumerate(rows[:-1]):
-        n_filled = sum(bool(cell.strip()) for cell in cells)
-        is_title = n_filled == 1 and bool(cells[0].strip())
-        is_comment = cells[0].startswith("#") and rows[place + 1][1][0].startswith("#")
-        if not is_title and not is_comment and 2 * n_filled >= min(fullest, width):
-            return place
-    return 0
-
-
-def _squared(sheet: Sheet, width: int) -> Sheet:
-    """Refuses ragged rows, but not empty cells after the last column."""
-    needed = _filled_width(sheet.header)
-    for line, cells in zip(sheet.lines, sheet.rows, strict=True):
-        if len(cells) < needed or any(cell.strip() for cell in cells[width:]):
-            raise sheet.error(
-                line,
-                f"this row has {len(cells)} cells, but the header on line {sheet.header_line} has "
-                f"{needed}. Every row needs one cell per column.",
-            )
-    header, *rows = (
-        cells if len(cells) == width else (cells + [""] * width)[:width]
-        for cells in [sheet.header, *sheet.rows]
-    )
-    return Sheet(
-        sheet.path, sheet.header_line, [name.strip() for name in header], sheet.lines, rows
-    )
-
-
-def _without_empty_columns(sheet: Sheet) -> Sheet:
-    used = [
-        bool(name) or any(cells[column].strip() for cells in sheet.rows)
-        for column, name in enumerate(sheet.header)
-    ]
-    if all(used):
-        return sheet
-    header, *rows = (list(itertools.compress(cells, used)) for cells in [sheet.header, *sheet.rows])
-    return Sheet(sheet.path, sheet.header_line, header, sheet.lines, rows)
+def _header_place(sample: list[Record]) -> int:
+    """The first row that is about as full as the table, unless a later one plainly is a header."""
+    fullest = max(len(record.filled) for record in sample)
+    fullest = min(fullest, _usual_width(sample))
+    candidates: list[int] = []
+    for place, record in enumerate(sample[:-1]):
+        is_named = heads_names(record.filled[0])
+        is_title = len(record.filled) == 1 < fullest and bool(record.cells[0].strip())
+        is_remark = record.cells[0].startswith("#") and not is_named
+        if is_remark and (len(record.filled) < fullest or record.cells[0].startswith("# ")):
+            continue
+        if not is_title and 2 * len(record.filled) >= fullest:
+            if is_named:
+                return place
+            if candidates and any(map(is_number, record.cells[1:])):
+                break
+            candidates.append(place)
+        if len(candidates) > _TITLE_ROWS:
+            break
+    return candidates[0] if candidates else 0

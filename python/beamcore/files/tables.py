@@ -1,188 +1,184 @@
-"""Tables of numbers, and labels, from users' files."""
+"""Tables of numbers, and metadata, from users' files in any format."""
 
-import math
-import re
-import warnings
-from collections.abc import Iterator
+import contextlib
+import zipfile
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from beamcore.common.samples import Floats
-from beamcore.files.delimited import Sheet, looks_numeric, read_sheet
-from beamcore.files.text import PathLike
+from beamcore.common.settings import split_list
+from beamcore.files import biom, names
+from beamcore.files.delimited import read_delimited
+from beamcore.files.disk import PathLike, Source, require_unpackable
+from beamcore.files.layout import metadata_of, table_of
+from beamcore.files.matlab import read_matlab
+from beamcore.files.parquet import read_parquet
+from beamcore.files.sheet import Sheet
+from beamcore.files.table import Hints, Metadata, Table, readable_as
+from beamcore.files.taxonomy import at_one_rank
+from beamcore.files.workbook import Workbook
 
-_NAMES_FIRST = "The first column must name the rows: add one if it holds data."
-_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
-# Could be one thousand and something, or one and a bit.
-_GROUPED_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+# A file's first bytes, since its ending is often wrong: many an .xls or .biom file is a TSV.
+_FORMATS = {
+    b"PK\x03\x04": "zip",
+    b"\xd0\xcf\x11\xe0": "workbook",
+    b"PAR1": "parquet",
+    b"MATLAB ": "matlab",
+    b"\x89HDF": "biom_hdf5",
+    b"{": "biom_json",
+}
 
 
-def read_table(path: PathLike, *, features_in_rows: bool = False) -> pd.DataFrame:
-    """Read a table of numbers as samples by features.
+def read_table(
+    path: PathLike,
+    *,
+    features_in_rows: bool | None = None,
+    sheet: str | None = None,
+    variable: str | None = None,
+    rank: str | None = None,
+    metadata: Collection[str] | None = None,
+) -> pd.DataFrame:
+    """Read the numbers of a table as samples by features.
 
-    The file has a header, and a name at the start of each row. It may be gzipped, use any usual
-    separator and either decimal mark, and have empty rows or a title. A cell that is no number, a
-    repeated name or a ragged row is a ValueError that gives its place.
+    It reads CSV, TSV, R's exports, Excel, Parquet, MATLAB, MetaPhlAn, BIOM and QIIME 2 files.
+    ``attrs["notes"]`` of the result says what was taken and what was left out.
+
+    Parameters
+    ----------
+    features_in_rows : bool, default=None
+        Needed only where nothing in the file shows which way it lies.
+    sheet, variable : str, default=None
+        The sheet of a workbook, or the matrix of a MATLAB file, if it has several.
+    rank : str, default=None
+        Such as "genus", or "all". A table that stacks several ranks gives its species by default.
+    metadata : list of str, default=None
+        All the numeric columns that are no features. By default their names show it.
+
+    Raises
+    ------
+    ValueError
+        With the place of a cell that is no number, a repeated name or a ragged row.
     """
-    sheet = read_sheet(path)
-    columns = sheet.header[1:]
-    _require_header(sheet)
-    _require_names(sheet, columns, [sheet.header_line] * len(columns), "column")
-    table = pd.DataFrame(_numbers(sheet), index=_row_names(sheet), columns=columns)
-    table = _without_totals(path, _without_totals(path, table).T)
-    if not features_in_rows:
-        table = table.T
-    _warn_of_stacked_ranks(path, table.columns.tolist())
+    table = load_table(path, hints_of(features_in_rows, sheet, variable, rank, metadata))
+    table.values.attrs["notes"] = table.notes
+    return table.values
+
+
+def read_metadata(path: PathLike, *, sheet: str | None = None) -> pd.DataFrame:
+    """Read a file of sample metadata, such as QIIME 2's, with the ids as its index.
+
+    A column is of numbers if all its cells are, and otherwise of text. Missing values are NaN.
+    """
+    metadata = load_metadata(path, Hints(part=sheet))[0]
+    columns: dict[str, pd.Series[Any]] = {}
+    for name in metadata.described:
+        cells = metadata.text(name)
+        columns[name] = cells.where(cells != "")
+        with contextlib.suppress(ValueError):
+            columns[name] = metadata.numbers(name)
+    return pd.DataFrame(columns, metadata.rows.index)
+
+
+def hints_of(
+    features_in_rows: bool | None,
+    sheet: str | None,
+    variable: str | None,
+    rank: str | None,
+    metadata: object,
+) -> Hints:
+    columns = None if metadata is None else [str(name) for name in split_list(metadata)]
+    return Hints(features_in_rows, sheet or variable, rank, columns)
+
+
+def load_table(path: PathLike, hints: Hints) -> Table:
+    return at_one_rank(_without_totals(_table(Source(path), hints)), hints)
+
+
+def load_metadata(path: PathLike, hints: Hints) -> list[Metadata]:
+    """One for each sheet of a workbook."""
+    return [metadata_of(sheet, hints.roles) for sheet in load_sheets(path, hints.part)]
+
+
+def load_sheets(path: PathLike, part: str | None = None) -> list[Sheet]:
+    """With every cell as it is spelled."""
+    source = Source(path)
+    match _format(source):
+        case "text":
+            return [read_delimited(source, lambda _: True)]
+        case "parquet":
+            return [read_parquet(source)]
+        case "workbook":
+            book = Workbook(source, lambda _: True)
+            titles = book.titles if part is None else [book.title_of_features(part)]
+            return [book.sheet(title) for title in titles]
+    raise ValueError(
+        f"{source.name} is no table of metadata. Give a CSV, TSV, Excel or Parquet file."
+    )
+
+
+def _format(source: Source) -> str:
+    start = source.start(16)
+    kind = next((kind for magic, kind in _FORMATS.items() if start.startswith(magic)), "text")
+    if start.startswith(b"\x1f\x8b"):
+        raise ValueError(f"{source.name} is gzipped. Add .gz to its name.")
+    if kind != "zip":
+        return kind
+    with readable_as("a zip archive", source.name), source.open() as file:
+        archive = zipfile.ZipFile(file)
+    require_unpackable(source.name, sum(member.file_size for member in archive.infolist()))
+    return "artifact" if biom.is_artifact(archive) else "workbook"
+
+
+def _table(source: Source, hints: Hints) -> Table:
+    kind = _format(source)
+    if hints.part is not None and kind not in ("workbook", "matlab"):
+        raise ValueError(f"{source.name} has no sheets or variables. Leave {hints.part!r} out.")
+    match kind:
+        case "workbook":
+            return _from_workbook(Workbook(source, _spelled_columns(hints)), hints)
+        case "parquet":
+            return table_of(read_parquet(source), hints)
+        case "matlab":
+            return read_matlab(source, hints)
+        case "biom_json":
+            return biom.read_biom_json(source)
+        case "biom_hdf5":
+            return biom.read_biom_hdf5(source)
+        case "artifact":
+            with source.open() as file:
+                return biom.read_artifact(source.name, zipfile.ZipFile(file))
+    return table_of(read_delimited(source, _spelled_columns(hints)), hints)
+
+
+def _spelled_columns(hints: Hints) -> Callable[[str], bool]:
+    """In ids, labels and groups, 007 is not 7."""
+    roles = {names.loose(name) for name in hints.roles}
+    return lambda name: names.heads_samples(name) or names.loose(name) in roles
+
+
+def _from_workbook(book: Workbook, hints: Hints) -> Table:
+    title = book.title_of_features(hints.part)
+    table = table_of(book.sheet(title), hints)
+    companions = []
+    for other in book.titles if hints.roles else ():
+        if other != title:
+            with contextlib.suppress(ValueError):  # a sheet of notes need not be a table
+                companions.append(metadata_of(book.sheet(other), hints.roles))
+    return replace(table, companions=tuple(companions))
+
+
+def _without_totals(table: Table) -> Table:
+    """An outer row or column that is named as a total, and is one, would pass for data."""
+    for axis in (0, 1):
+        values = table.values
+        labels = values.axes[axis]
+        for name in filter(names.is_total, [*labels[:3], *labels[3:][-3:]]):
+            rest = values.drop(name, axis=axis)
+            if np.allclose(values.xs(name, axis=axis), rest.sum(axis=axis), rtol=0.01):
+                table = replace(table, values=rest, metadata=table.metadata.of_samples(rest.index))
+                table = table.noting(f"{name!r} is the sum of the others, and is left out.")
+                break
     return table
-
-
-def read_labels(path: PathLike) -> pd.DataFrame:
-    """The ``label``, as text, and the ``line`` of each sample in a file of names and labels."""
-    sheet = read_sheet(path)
-    if len(sheet.header) < 2:
-        raise sheet.error(sheet.header_line, "expected two columns: the sample and its label.")
-    labels = [cells[1].strip() for cells in sheet.rows]
-    return pd.DataFrame({"label": labels, "line": sheet.lines}, index=_row_names(sheet))
-
-
-def column_key(name: str) -> str:
-    """One spelling for ``Feature penalty``, ``feature-penalty`` and the like."""
-    return re.sub(r"[\s-]+", "_", name.strip().lower())
-
-
-def read_annotations(path: PathLike, name_columns: tuple[str, ...]) -> pd.DataFrame:
-    """Cells as text, with each row's ``line``. Rows are named by the first of `name_columns`."""
-    sheet = read_sheet(path)
-    header = [column_key(name) or f"column {place}" for place, name in enumerate(sheet.header, 1)]
-    _require_names(sheet, header, [sheet.header_line] * len(header), "column")
-    table = pd.DataFrame([[cell.strip() for cell in row] for row in sheet.rows], columns=header)
-    name = next((name for name in name_columns if name in header), None)
-    if name is None:
-        raise sheet.error(
-            sheet.header_line, f"expected a column named {' or '.join(name_columns)}."
-        )
-    _require_names(sheet, table[name].tolist(), sheet.lines, "row")
-    return table.assign(line=sheet.lines).set_index(name)
-
-
-def _require_header(sheet: Sheet) -> None:
-    """Wavelengths are numbers too, but they run one way, and sample numbers are whole."""
-    if len(sheet.header) < 4 or not all(map(looks_numeric, sheet.header[1:])):
-        return
-    values = pd.to_numeric(pd.Series(sheet.header[1:]).str.replace(",", "."), errors="coerce")
-    turns = np.count_nonzero(np.diff(np.sign(np.diff(values))))
-    if turns > 4 and (values % 1 > 0).any() and (values.abs() < 10).all():
-        raise sheet.error(
-            sheet.header_line, "this looks like data, and not a header. Add a row of column names."
-        )
-
-
-def _without_totals(path: PathLike, table: pd.DataFrame) -> pd.DataFrame:
-    """A row that is named as a total, and is one, would pass for a feature or a sample."""
-    for name in filter(_TOTAL.fullmatch, table.index):
-        rest = table.drop(name)
-        if np.allclose(table.loc[[name]].sum(), rest.sum(), rtol=0.01):
-            warnings.warn(
-                f"{path}: {name!r} is the sum of the others, and is left out.", stacklevel=3
-            )
-            return rest
-    return table
-
-
-def _warn_of_stacked_ranks(path: PathLike, features: list[str]) -> None:
-    names = set(features)
-    if nested := [name for name in features if name.rpartition("|")[0] in names]:
-        warnings.warn(
-            f"{path} stacks several taxonomic ranks, such as {nested[0]!r} and its parent, so "
-            "each read is counted several times. Keep one rank.",
-            stacklevel=3,
-        )
-
-
-def _row_names(sheet: Sheet) -> list[str]:
-    names = [cells[0].strip() for cells in sheet.rows]
-    _require_names(sheet, names, sheet.lines, "row")
-    return names
-
-
-def _require_names(sheet: Sheet, names: list[str], lines: list[int], kind: str) -> None:
-    seen: set[str] = set()
-    for name, line in zip(names, lines, strict=True):
-        if not name:
-            raise sheet.error(
-                line, f"{kind} {len(seen) + 1} of the table has no name. Give it one."
-            )
-        if name in seen:
-            raise sheet.error(
-                line,
-                f"the {kind} name {name!r} is repeated. "
-                + (
-                    _NAMES_FIRST if kind == "row" and looks_numeric(name) else "Rename or drop one."
-                ),
-            )
-        seen.add(name)
-
-
-def _cells(sheet: Sheet) -> Iterator[tuple[int, str, str]]:
-    for line, cells in zip(sheet.lines, sheet.rows, strict=True):
-        for column, cell in zip(sheet.header[1:], cells[1:], strict=True):
-            yield line, column, cell.strip()
-
-
-def _numbers(sheet: Sheet) -> Floats:
-    for decimal_mark in ".,":
-        try:
-            values = np.array([_parsed(cells[1:], decimal_mark) for cells in sheet.rows])
-        except ValueError:
-            continue
-        if np.isfinite(values).all():
-            if decimal_mark == ",":
-                _refuse_possible_thousands(sheet)
-            return values
-    raise _first_bad_cell(sheet)
-
-
-def _parsed(cells: list[str], decimal_mark: str) -> Floats:
-    joined = "".join(cells)
-    if "_" in joined or (decimal_mark == "," and "." in joined):  # Python reads 1_0 as ten
-        raise ValueError
-    if decimal_mark == ",":
-        cells = [cell.replace(",", ".") for cell in cells]
-    return np.array(cells, dtype=np.float64)
-
-
-def _refuse_possible_thousands(sheet: Sheet) -> None:
-    with_comma = [place for place in _cells(sheet) if "," in place[2]]
-    if all(_GROUPED_THOUSANDS.fullmatch(cell) for _, _, cell in with_comma):
-        line, column, cell = with_comma[0]
-        raise sheet.error(
-            line,
-            f"the comma in {cell!r} (column {column!r}) could mark decimals or thousands. Save the "
-            "file with decimal points and no thousands separator.",
-        )
-
-
-def _first_bad_cell(sheet: Sheet) -> ValueError:
-    first_with: dict[str, str] = {}
-    for line, column, cell in _cells(sheet):
-        marks = [character for character in cell if character in ".,"]
-        where = f"{cell!r} in column {column!r}"
-        if not cell:
-            return sheet.error(
-                line, f"column {column!r} is empty. Write 0 if the feature is absent."
-            )
-        if not looks_numeric(cell) or len(marks) > 1 or math.isinf(float(cell.replace(",", "."))):
-            return sheet.error(
-                line,
-                f"{where} is not a plain number. Write one such as 0, 12.5 or 1e-3, "
-                "or drop the column if it is no feature.",
-            )
-        for mark in marks:
-            first_with.setdefault(mark, f"{cell!r} on line {line}")
-        if len(first_with) > 1:
-            other = first_with["," if marks == ["."] else "."]
-            return sheet.error(
-                line, f"{where} has another decimal mark than {other}. Use one mark."
-            )
-    return sheet.error(sheet.header_line, "the table's cells are not all numbers.")

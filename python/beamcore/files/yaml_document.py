@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from beamcore.common.settings import SettingError, suggestion
-from beamcore.files.text import PathLike, read_text
+from beamcore.files.disk import PathLike, read_text
 
 Model = TypeVar("Model", bound=BaseModel)
 KeyPath = tuple[str, ...]

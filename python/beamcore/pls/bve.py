@@ -1,5 +1,6 @@
 """Backward variable elimination by cross-validated RMSE."""
 
+import math
 from collections.abc import Iterable
 from typing import Any, Self
 
@@ -11,10 +12,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from beamcore import _core
 from beamcore.common import settings
+from beamcore.common.arrays import Floats, Indices
+from beamcore.common.folds import Fold, deal_rows, folds_of, given_folds, numbered
 from beamcore.common.runtime import ProgressCallback, listener, thread_count
 from beamcore.common.samples import (
-    Floats,
-    Indices,
     Samples,
     as_samples,
     as_targets,
@@ -22,7 +23,6 @@ from beamcore.common.samples import (
     require_same_rows,
 )
 from beamcore.pls.columns import ColumnGroups, group_labels
-from beamcore.pls.folds import resolve_folds
 from beamcore.pls.path import EliminationPath, check_choice
 from beamcore.pls.selector import ColumnSelector
 
@@ -64,6 +64,8 @@ class BVE(MultiOutputMixin, RegressorMixin, ColumnSelector):
         is given ``groups``, folds of whole groups.
     cv : splitter, list of (train, test), int or None, default=None
         Any scikit-learn folds, in place of ``n_folds``. They may repeat or overlap.
+    seed : int or None, default=None
+        Shuffles the rows, or the groups, before they are cut into folds.
     solver : {"simpls", "nipals"}, default="simpls"
         The same model with one target, and different ones with several.
     center_x, scale_x, center_y, scale_y : bool, default=True, False, True, False
@@ -97,12 +99,13 @@ class BVE(MultiOutputMixin, RegressorMixin, ColumnSelector):
     selected_indices_, selected_ranges_
         The selection, as positions and as a table of runs.
     n_components_ : int
+    target_names_ : list of str or None
     coef_ : ndarray of shape (n_features,) or (n_targets, n_features)
         On the scale of the raw spectra, and 0 outside the selection.
     intercept_ : float or ndarray of shape (n_targets,)
     path_ : DataFrame
         Each subset's size, components, RMSE, SE and fold RMSEs. Step -1 has all columns.
-    removed_indices_, rmse_by_step_, best_step_, baseline_rmse_, scores_
+    removed_indices_, rmse_by_step_, best_step_, baseline_rmse_, selection_rmse_, scores_
         Views of the path.
 
     Examples
@@ -124,6 +127,7 @@ class BVE(MultiOutputMixin, RegressorMixin, ColumnSelector):
         min_features: int | None = None,
         n_folds: int = 3,
         cv: Any = None,
+        seed: int | None = None,
         solver: str = "simpls",
         center_x: bool = True,
         scale_x: bool = False,
@@ -145,6 +149,7 @@ class BVE(MultiOutputMixin, RegressorMixin, ColumnSelector):
         self.min_features = min_features
         self.n_folds = n_folds
         self.cv = cv
+        self.seed = seed
         self.solver = solver
         self.center_x = center_x
         self.scale_x = scale_x
@@ -161,6 +166,23 @@ class BVE(MultiOutputMixin, RegressorMixin, ColumnSelector):
         self.on_progress = on_progress
         self.n_threads = n_threads
 
+    @classmethod
+    def recommended(cls, n_samples: int, n_features: int) -> Self:
+        """The settings that predict best, for spectra of this shape. ``beamcore bve`` uses them.
+
+        The whole path is run over 20 intervals, on five shuffled folds, with up to 15 components.
+        The full set may win. Few samples get fewer folds and components.
+        """
+        return cls(
+            n_components=max(1, min(15, n_samples // 3, n_features)),
+            choose_components=True,
+            n_steps=None,
+            n_folds=max(2, min(5, n_samples // 2)),
+            seed=0,
+            interval_size=math.ceil(n_features / 20),
+            choose="best",
+        )
+
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Search, and fit PLS on the chosen subset. Rows with the same `groups` share a fold."""
         self._forget_fit()
@@ -173,7 +195,7 @@ class BVE(MultiOutputMixin, RegressorMixin, ColumnSelector):
             samples.values,
             targets.values,
             options,
-            resolve_folds(self.cv, options.n_folds, samples, targets.values, groups),
+            self._folds(samples, targets.values, groups),
             group_labels(samples, self.column_groups, self.interval_size, self.interval_width),
             column_indices("keep", self.keep, samples),
             thread_count(self.n_threads),
@@ -245,6 +267,12 @@ class BVE(MultiOutputMixin, RegressorMixin, ColumnSelector):
         return float(self._fitted_path().rmse[0])
 
     @property
+    def selection_rmse_(self) -> float:
+        """The selection score of the chosen subset."""
+        path = self._fitted_path()
+        return float(path.rmse[path.entry_for(int(self.support_.sum()))])
+
+    @property
     def best_step_(self) -> int | None:
         """The first step with the lowest RMSE, or None if there was no column to spare."""
         step = self._fitted_path().best_step
@@ -253,6 +281,22 @@ class BVE(MultiOutputMixin, RegressorMixin, ColumnSelector):
     def _fitted_path(self) -> EliminationPath:
         check_is_fitted(self)
         return self._path
+
+    def _folds(self, samples: Samples, y: Floats, groups: Any) -> list[Fold] | None:
+        """None leaves the folds to the core, which cuts contiguous blocks."""
+        numbers = None if groups is None else numbered(groups, samples, "groups")
+        if self.cv is not None and not isinstance(self.cv, int | np.integer):
+            return given_folds(self.cv, samples, y[:, 0] if y.shape[1] == 1 else y, groups)
+        if self.cv is None and groups is None and self.seed is None:
+            return None
+        setting, count = ("n_folds", self.n_folds) if self.cv is None else ("cv", self.cv)
+        if self.seed is None:
+            return folds_of(deal_rows(setting, count, len(y), None, numbers))
+        seed, order = settings.whole_number("seed", self.seed), samples.order_of_names()
+        in_order = deal_rows(
+            setting, count, len(y), seed, None if numbers is None else numbers[order]
+        )
+        return folds_of(in_order[np.argsort(order)])
 
     def _options(self) -> _core.BveOptions:
         options = _core.BveOptions()
@@ -271,6 +315,7 @@ class BVE(MultiOutputMixin, RegressorMixin, ColumnSelector):
             samples.values, targets.values, np.flatnonzero(support), pls
         )
         self.support_ = support
+        self.target_names_ = targets.columns
         self.n_components_ = pls.n_components
         self.coef_ = coefficients[0] if y_dimensions == 1 else coefficients
         self.intercept_: Any = float(intercepts[0]) if y_dimensions == 1 else intercepts

@@ -1,6 +1,5 @@
 """Columns of spectra: their axis, their groups and their ranges."""
 
-import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -8,20 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from beamcore.common.samples import Floats, Indices, Samples, column_indices
+from beamcore.common.arrays import Indices
+from beamcore.common.samples import Samples, column_indices
 from beamcore.common.settings import SettingError, optional_count, real_number
+from beamcore.common.wavelengths import spectral_axis
 
 ColumnGroups = Mapping[Hashable, Iterable[str | int]] | Sequence[Hashable] | NDArray[Any]
-
-_NUMBER = re.compile(r"(\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?)")
-
-
-def spectral_axis(names: Sequence[str] | None) -> Floats | None:
-    """The wavelengths in names such as ``950``, ``X950.5`` or ``950 nm``, if all are alike."""
-    parts = [_NUMBER.split(name, maxsplit=1) for name in names or []]
-    if not parts or any(len(part) != 3 or part[::2] != parts[0][::2] for part in parts):
-        return None
-    return np.array([float(part[1].replace(",", ".")) for part in parts])
 
 
 def group_labels(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from beamcore.common.samples import Floats, Indices
+from beamcore.common.arrays import Floats, Indices
 from beamcore.common.settings import Choice, SettingError, whole_number
 
 RULES = Choice({"best_step": 0, "best": 1, "one_se": 2})

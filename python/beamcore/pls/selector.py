@@ -9,8 +9,9 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from beamcore.common.arrays import Indices
 from beamcore.common.estimator import SearchEstimator
-from beamcore.common.samples import Indices, Samples, as_new_samples
+from beamcore.common.samples import Samples, as_new_samples
 from beamcore.common.settings import listing
 from beamcore.pls.columns import ranges
 

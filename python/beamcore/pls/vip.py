@@ -9,8 +9,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from beamcore import _core
 from beamcore.common import settings
+from beamcore.common.arrays import Indices
 from beamcore.common.runtime import ProgressCallback, finished, listener, thread_count
-from beamcore.common.samples import Indices, Samples, as_samples, as_targets
+from beamcore.common.samples import Samples, as_samples, as_targets
 from beamcore.pls.selector import ColumnSelector
 
 _SETTINGS: dict[str, settings.Converter] = {
@@ -78,8 +79,7 @@ class VIPElimination(ColumnSelector):
         """Run the rounds on X, samples by features, for one target or for classes."""
         self._forget_fit()
         self._require_target(y)
-        task = _TASK.canonical("task", self.task)
-        classify = _holds_classes(y) if task == "auto" else task == "classification"
+        classify = self.classifies(y)
         samples = as_samples(X)
         found, interruption = _run(self, samples, y, classify=classify, as_plsvarsel=False)
         self._remember_columns(samples.n_features, samples.columns)
@@ -90,6 +90,11 @@ class VIPElimination(ColumnSelector):
         if interruption is not None:
             raise interruption
         return self
+
+    def classifies(self, y: Any) -> bool:
+        """Whether a fit would take y as classes."""
+        task = _TASK.canonical("task", self.task)
+        return _holds_classes(y) if task == "auto" else task == "classification"
 
     @property
     def rounds_(self) -> pd.DataFrame:

@@ -8,25 +8,35 @@ from pydantic import ValidationError
 from beamcore.beam.classifier import BeamClassifier
 from beamcore.beam.signed_model import SignedModel
 from beamcore.common.installation import __version__
-from beamcore.files.text import PathLike, read_text, write_text
+from beamcore.files.disk import PathLike, read_text, write_text
 from beamcore.pls.bve import BVE
+from beamcore.pls.vip import VIPElimination
 from beamcore.saving.beam import SavedBeam
 from beamcore.saving.bve import SavedBve
 from beamcore.saving.schema import Saved
+from beamcore.saving.scorecard import SavedScorecard
 from beamcore.saving.signed_model import SavedSignedModel
+from beamcore.saving.vip import SavedVip
+from beamcore.scorecard.classifier import BaggedBeamClassifier
 
 FORMAT = "beamcore-model"
 FORMAT_VERSION = 1
 
 _KINDS: dict[type, type[Saved]] = {
     BeamClassifier: SavedBeam,
+    BaggedBeamClassifier: SavedScorecard,
     BVE: SavedBve,
+    VIPElimination: SavedVip,
     SignedModel: SavedSignedModel,
 }
 
 
 def save(estimator: Any, path: PathLike) -> None:
     """Write a fitted estimator or a SignedModel as JSON, whole or not at all."""
+    write_text(path, model_text(estimator))
+
+
+def model_text(estimator: Any) -> str:
     kind = next((kind for kind in _KINDS if isinstance(estimator, kind)), None)
     if kind is None:
         names = ", ".join(kind.__name__ for kind in _KINDS)
@@ -37,12 +47,8 @@ def save(estimator: Any, path: PathLike) -> None:
         "beamcore_version": __version__,
         "kind": kind.__name__,
     }
-    write_text(
-        path,
-        _readable(
-            heading | _KINDS[kind].of(estimator).model_dump(mode="json", exclude_defaults=True)
-        ),
-    )
+    content = _KINDS[kind].of(estimator).model_dump(mode="json", exclude_defaults=True)
+    return _readable(heading | content)
 
 
 def load(path: PathLike) -> Any:

@@ -77,13 +77,35 @@ class FeatureImportance(Record):
     share: float
 
 
-class SavedBeam(SavedEstimator):
-    formula: str  # of the best model, for readers
+class SavedClassifier(SavedEstimator):
+    formula: str  # for readers
     control_class: Label
     case_class: Label
     unknown_class: Label | None
     normalize: Literal["total"] | None
-    epsilon: float
+    epsilon: PositiveFloat
+
+    @staticmethod
+    def entries_of(conventions: Conventions) -> dict[str, Any]:
+        return {
+            "control_class": conventions.classes[0],
+            "case_class": conventions.classes[1],
+            "unknown_class": plain(conventions.unknown_class),
+            "normalize": conventions.normalize,
+            "epsilon": conventions.epsilon,
+        }
+
+    def conventions(self) -> Conventions:
+        return Conventions(
+            TrainingColumns(self.features, self.features_were_named),
+            (self.control_class, self.case_class),
+            self.unknown_class,
+            self.epsilon,
+            self.normalize,
+        )
+
+
+class SavedBeam(SavedClassifier):
     calibration: Curve
     n_labelled_samples: PositiveInt
     models: Annotated[list[Model], Field(min_length=1)]
@@ -103,11 +125,7 @@ class SavedBeam(SavedEstimator):
         return cls(
             **shared,
             formula=str(estimator.best_model_),
-            control_class=conventions.classes[0],
-            case_class=conventions.classes[1],
-            unknown_class=plain(conventions.unknown_class),
-            normalize="total" if conventions.normalize else None,
-            epsilon=conventions.epsilon,
+            **cls.entries_of(conventions),
             calibration=Curve(**asdict(findings.calibration)),
             n_labelled_samples=findings.n_labelled,
             models=_model_records(findings.models.table()),
@@ -127,7 +145,7 @@ class SavedBeam(SavedEstimator):
     def restore(self) -> BeamClassifier:
         levels = [(v.k, DEVICE("device", v.device), v.n_scored, v.best_fit) for v in self.levels]
         tested = [
-            (self._column_of[t.feature], t.sign, t.selected, t.statistic, t.p_value, t.q_value)
+            (self.column_of[t.feature], t.sign, t.selected, t.statistic, t.p_value, t.q_value)
             for t in self.tested
         ]
         findings = Findings(
@@ -152,10 +170,6 @@ class SavedBeam(SavedEstimator):
         estimator._adopt(findings)
         return estimator
 
-    @functools.cached_property
-    def _column_of(self) -> dict[str, int]:
-        return {name: column for column, name in enumerate(self.features)}
-
     def _model_set(self, models: list[Model] | list[Expert]) -> ModelSet:
         rows, terms = [], []
         for model in models:
@@ -167,18 +181,11 @@ class SavedBeam(SavedEstimator):
                 moments = (
                     (model.standardization or {})[name] if model.data_type == "zscore" else (0, 1)
                 )
-                terms.append((self._column_of[name], sign, *moments))
-        conventions = Conventions(
-            TrainingColumns(self.features, self.features_were_named),
-            (self.control_class, self.case_class),
-            self.unknown_class,
-            self.epsilon,
-            self.normalize,
-        )
+                terms.append((self.column_of[name], sign, *moments))
         return ModelSet(
             np.array(rows, dtype=_core.MODEL_DTYPE),
             np.array(terms, dtype=_core.TERM_DTYPE),
-            conventions,
+            self.conventions(),
         )
 
 

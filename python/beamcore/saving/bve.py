@@ -22,6 +22,7 @@ class Step(Record):
 
 class SavedBve(SavedEstimator):
     n_components: int
+    targets: list[str] | None = None
     # A number each for a one-dimensional y, else a list with one per target.
     intercept: float | list[float]
     coefficients: Annotated[dict[str, float] | dict[str, list[float]], Field(min_length=1)]
@@ -36,6 +37,7 @@ class SavedBve(SavedEstimator):
         return cls(
             **shared,
             n_components=estimator.n_components_,
+            targets=estimator.target_names_,
             intercept=np.asarray(estimator.intercept_).tolist(),
             coefficients={
                 shared["features"][column]: estimator.coef_[..., column].tolist()
@@ -74,17 +76,19 @@ class SavedBve(SavedEstimator):
         if path.support(len(self.path) - 1).sum() != path.n_features[-1]:
             raise ValueError("its path does not add up")
 
-        column_of = {name: place for place, name in enumerate(self.features)}
-        selected = [column_of[name] for name in self.coefficients]
+        selected = [self.column_of[name] for name in self.coefficients]
         slopes = np.array(list(self.coefficients.values())).T
         if slopes.shape[:-1] != np.shape(self.intercept):
             raise ValueError("its coefficients do not match its intercept")
+        if self.targets is not None and len(self.targets) != np.size(self.intercept):
+            raise ValueError("its targets do not match its intercept")
         settings: dict[str, Any] = self.settings
         estimator = BVE(**settings)
         estimator._path = path
         estimator._remember_columns(len(self.features), self.given_names())
         estimator.support_ = np.isin(np.arange(len(self.features)), selected)
         estimator.n_components_ = self.n_components
+        estimator.target_names_ = self.targets
         estimator.coef_ = np.zeros((*slopes.shape[:-1], len(self.features)))
         estimator.coef_[..., selected] = slopes
         estimator.intercept_ = self.intercept if slopes.ndim == 1 else np.array(self.intercept)

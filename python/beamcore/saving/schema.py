@@ -1,5 +1,6 @@
 """What every kind of saved estimator has."""
 
+import functools
 import math
 from abc import abstractmethod
 from collections.abc import Mapping
@@ -43,6 +44,10 @@ class SavedEstimator(Saved):
             "features": estimator._names(),
             "features_were_named": estimator._given_names() is not None,
         }
+
+    @functools.cached_property
+    def column_of(self) -> dict[str, int]:
+        return {name: column for column, name in enumerate(self.features)}
 
     def given_names(self) -> list[str] | None:
         return self.features if self.features_were_named else None

@@ -41,6 +41,7 @@ bc_beam_options default_beam_options() {
   options.threshold_ci_frac_bootstrap = 1;
   options.threshold_ci_penalty = 0.5;
   options.keep_trace = 1;
+  options.narrow_pool = 1;
   options.k_start = 1;
   options.k_stop = 15;
   options.best_models_criterion = 10;
@@ -96,6 +97,7 @@ void check_beam_options(const bc_beam_options& options) {
   require_at_least("max_nb_of_models", options.max_nb_of_models, 0);
   require_at_least("min_beam_width", options.min_beam_width, 1);
   require_between("n_models_kept", options.n_models_kept, 1, kMaxModelsKept);
+  require_between("narrow_pool", options.narrow_pool, 0, 1);
   require_between("keep_trace", options.keep_trace, 0, 1);
 
   require_between("feature_selection_method", options.feature_selection_method, BC_WILCOXON,

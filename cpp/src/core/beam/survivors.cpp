@@ -125,6 +125,11 @@ Features ScoredSurvivors::sets(int64_t count) {
 
 Features next_pool(int32_t k, Survivors& survivors, const std::vector<int8_t>& signs,
                    const bc_beam_options& options) {
+  if (options.narrow_pool == 0) {
+    Features all(signs.size());
+    std::iota(all.begin(), all.end(), 0);
+    return all;
+  }
   const int64_t n = survivors.size();
   const std::vector<int64_t> counts = survivors.count_features(n, signs.size());
   const bool by_percentage = keeps_a_percentage(options);

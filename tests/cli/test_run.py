@@ -62,7 +62,7 @@ def test_small_strata_do_not_shrink_the_holdout(invoke, cohort, key):
         "samples.csv"
     )
     result = invoke(data=f", sample_annotations: samples.csv}}\n{key}\nvoting: {{")
-    assert "held out from data.X): 150 features of 16 samples" in result.stderr
+    assert "held out from data.X): 16 samples by 150 features" in result.stderr
 
 
 def test_classes_can_be_named_and_inverted(invoke):
@@ -90,7 +90,7 @@ def test_gpu_true_without_one_says_so_in_one_line(invoke):
             "param.yaml:4: data.Xtest is 'absent.tsv', but there is no",
         ),
         (", Xtest: test.csv", "data.ytest is not set"),
-        (", features_in_rows: false", "Set features_in_rows: true"),
+        (", features_in_rows: false", "the other way round: change features_in_rows"),
         (", Xtest: test.csv, ytest: test.csv", "names none of the samples"),
     ],
 )
@@ -180,21 +180,21 @@ def test_annotated_penalties_apply_and_names_stay_text_in_tables(everything):
             "samples.csv",
             "site",
             "sites",
-            "is 'site', which is not a column of samples.csv. Did you mean",
+            "is 'Site', which is not a column of samples.csv. Did you mean",
         ),
         ("samples.csv", "sample_002,b", "sample_002,", "samples.csv lacks sample_002"),
         (
             "taxa.csv",
             "=taxon_001,5",
             "=taxon_001,high",
-            "taxa.csv:2: the penalty of '=taxon_001' is 'high'",
+            "taxa.csv:2: 'high' in column 'Feature penalty'",
         ),
         ("all.yaml", "taxa.csv", "absent.csv", "data.feature_annotations is 'absent.csv', but"),
         (
             "all.yaml",
             "outer_folds: 3",
             "outer_folds: 50",
-            "outer_folds=50 needs 50 samples of each class",
+            "outer_folds is 50, which needs 50 samples of each class",
         ),
         (
             "all.yaml",

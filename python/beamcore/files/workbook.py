@@ -1,0 +1,82 @@
+"""Excel and OpenDocument workbooks."""
+
+import csv
+import io
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from python_calamine import CalamineWorkbook
+
+from beamcore.common.settings import listing, suggestion
+from beamcore.files import names
+from beamcore.files.delimited import read_delimited
+from beamcore.files.disk import Source
+from beamcore.files.sheet import Sheet
+from beamcore.files.table import readable_as
+
+_KIND = "a workbook"
+
+
+class Workbook:
+    """Its sheets that hold more than a note."""
+
+    def __init__(self, source: Source, keeps_spelling: Callable[[str], bool]) -> None:
+        self._name = source.name
+        self._keeps_spelling = keeps_spelling
+        with readable_as(_KIND, source.name), source.open() as file:
+            book = CalamineWorkbook.from_filelike(file)
+            self._cells = {
+                title: book.get_sheet_by_name(title, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
+                for title in book.sheet_names
+            }
+        self.titles = [title for title, rows in self._cells.items() if _is_table(rows)]
+        if not self.titles:
+            raise ValueError(f"{source.name}: no sheet holds a table.")
+
+    def sheet(self, title: str) -> Sheet:
+        """It is read as a TSV file with the same rows, so that one set of rules serves both."""
+        text = io.StringIO()
+        rows = ([_as_text(cell) for cell in row] for row in self._cells[title])
+        csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
+        source = Source(f"{self._name}[{title}]", text.getvalue().encode())
+        return read_delimited(source, self._keeps_spelling, "\t")
+
+    def title_of_features(self, asked: str | None) -> str:
+        """The one asked for, the only one, or the only one with taxa or wavelengths."""
+        if asked is not None:
+            if found := names.find(asked, self._cells):
+                return found
+            raise ValueError(
+                f"{self._name} has no sheet {asked!r}.{suggestion(asked, self._cells)} "
+                f"Its sheets are {listing(self._cells)}."
+            )
+        likely = [title for title in self.titles if any(map(_are_features, self._margins(title)))]
+        for candidates in (self.titles, likely):
+            if len(candidates) == 1:
+                return candidates[0]
+        raise ValueError(
+            f"{self._name} has several sheets: {listing(self.titles)}. Name one, with sheet= or "
+            "--sheet."
+        )
+
+    def _margins(self, title: str) -> Iterator[list[str]]:
+        rows = self._cells[title]
+        for cells in (*rows[:10], *list(zip(*rows, strict=True))[:2]):
+            yield [text for cell in cells if (text := _as_text(cell))]
+
+
+def _is_table(rows: list[list[Any]]) -> bool:
+    widths = [sum(cell != "" for cell in row) for row in rows[:100]]
+    return sum(width > 1 for width in widths) > 1 or any(isinstance(r[0], float) for r in rows[:9])
+
+
+def _are_features(cells: list[str]) -> bool:
+    return names.are_spectral(cells) or names.are_taxon_ids(cells) or names.are_species(cells)
+
+
+def _as_text(cell: object) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    return " ".join(str(cell).splitlines())

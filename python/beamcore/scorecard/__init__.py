@@ -1,0 +1,1 @@
+"""Many narrow searches, summed into one table of points."""

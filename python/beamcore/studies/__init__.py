@@ -1,0 +1,1 @@
+"""Tables joined to their labels, targets and groups."""

@@ -1,0 +1,1 @@
+"""Repeating a whole fit in each of several folds."""

@@ -1,0 +1,108 @@
+"""What validation needs to know about each kind of estimator."""
+
+import functools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
+
+from beamcore.beam.classifier import BeamClassifier
+from beamcore.common.arrays import Indices
+from beamcore.common.estimator import SearchEstimator
+from beamcore.pls.bve import BVE
+from beamcore.pls.vip import VIPElimination
+from beamcore.scorecard.classifier import BaggedBeamClassifier
+
+
+def parts_of(estimator: Any) -> Iterator[Any]:
+    """The steps of a pipeline, or the estimator within a search over parameters."""
+    if isinstance(estimator, Pipeline):
+        for _, step in estimator.steps:
+            yield from parts_of(step)
+    elif hasattr(estimator, "refit"):
+        yield from parts_of(getattr(estimator, "best_estimator_", estimator.estimator))
+    else:
+        yield estimator
+
+
+def searcher_in(estimator: Any) -> Any:
+    """Its last part that is one of beamcore's, or None."""
+    own = [part for part in parts_of(estimator) if isinstance(part, SearchEstimator)]
+    return own[-1] if own else None
+
+
+def fit_on(
+    estimator: Any, X: Any, y: Any, groups: Indices | None, rows: Indices, n_threads: int
+) -> Any:
+    """A fitted copy. X, y and groups are the `rows` of the whole table."""
+    model = clone(estimator)
+    n_groups = 0 if groups is None else len(np.unique(groups))
+    for part in parts_of(model):
+        if isinstance(part, SearchEstimator):
+            part.set_params(**_for_one_fold(part.get_params(), rows, n_groups, n_threads))
+    return model.fit(
+        X, y, **dict.fromkeys(_groups_arguments(model) if n_groups > 1 else (), groups)
+    )
+
+
+@functools.singledispatch
+def chosen_features(searcher: Any) -> dict[str, int]:
+    """Each one's sign, which is 0 where it has none."""
+    return {}
+
+
+@chosen_features.register
+def _of_search(searcher: BeamClassifier) -> dict[str, int]:
+    return dict(searcher.best_model_.coefficients)
+
+
+@chosen_features.register
+def _of_scorecard(searcher: BaggedBeamClassifier) -> dict[str, int]:
+    return {name: int(np.sign(points)) for name, points in searcher.scorecard_.coefficients.items()}
+
+
+@chosen_features.register
+def _of_elimination(searcher: BVE) -> dict[str, int]:
+    slopes = np.atleast_2d(searcher.coef_)[:, searcher.support_]
+    signs = np.trunc(np.sign(slopes).mean(axis=0)).astype(int).tolist()
+    return dict(zip(searcher.get_feature_names_out(), signs, strict=True))
+
+
+@chosen_features.register
+def _of_rounds(searcher: VIPElimination) -> dict[str, int]:
+    return dict.fromkeys(searcher.get_feature_names_out(), 0)
+
+
+def _for_one_fold(
+    settings: dict[str, Any], rows: Indices, n_groups: int, n_threads: int
+) -> dict[str, Any]:
+    """Settings that speak of rows or of a number of groups, made to fit a training part."""
+    changes: dict[str, Any] = {"n_threads": n_threads, "on_progress": None, "n_jobs": 1}
+    if not settings.get("outer_folds"):  # nothing else changes the best model
+        changes["n_models_kept"] = 1
+    changes |= {"voting": False, "importance": False}
+    for name in ("n_folds", "cv", "inner_folds", "outer_folds"):
+        if isinstance(settings.get(name), int | np.integer) and 1 < n_groups < settings[name]:
+            changes[name] = n_groups
+    if np.ndim(settings.get("inner_folds", 0)):
+        changes["inner_folds"] = np.asarray(settings["inner_folds"])[rows]
+    if isinstance(settings.get("cv"), list | tuple):
+        folds = [[_places_in(rows, part) for part in fold] for fold in settings["cv"]]
+        changes["cv"] = [fold for fold in folds if all(map(len, fold))]
+    return {name: value for name, value in changes.items() if name in settings}
+
+
+def _places_in(rows: Indices, part: Any) -> Indices:
+    members = np.asarray(part)
+    return np.flatnonzero(members[rows] if members.dtype == bool else np.isin(rows, members))
+
+
+def _groups_arguments(estimator: Any) -> Iterator[str]:
+    if isinstance(estimator, Pipeline):
+        for name, step in estimator.steps:
+            yield from (f"{name}__{argument}" for argument in _groups_arguments(step))
+    elif hasattr(estimator, "refit") or has_fit_parameter(estimator, "groups"):
+        yield "groups"

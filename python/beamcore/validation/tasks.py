@@ -1,0 +1,122 @@
+"""The fits of a validation, as tasks that can run anywhere."""
+
+import functools
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from beamcore.common.arrays import Floats, Indices
+from beamcore.common.folds import Fold, folds_of
+from beamcore.common.samples import Samples
+from beamcore.common.settings import SettingError
+from beamcore.validation.estimators import chosen_features, fit_on, searcher_in
+from beamcore.validation.judges import Judge, Part, Verdict
+from beamcore.validation.permutations import shuffled_rows
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that a worker needs."""
+
+    estimator: Any
+    samples: Samples
+    y: NDArray[Any]
+    groups: Indices | None
+    strata: Indices | None
+    judge: Judge
+    cv: int | list[Fold]
+    n_repeats: int
+    seed: int
+
+    @functools.cached_property
+    def order(self) -> Indices:
+        return self.samples.order_of_names()
+
+    @functools.cached_property
+    def folds(self) -> list[Fold]:
+        return self.folds_for(self.y)
+
+    def folds_for(self, y: NDArray[Any]) -> list[Fold]:
+        if isinstance(self.cv, list):
+            return self.cv
+        groups = self.groups_of(self.order)
+        strata = None if self.strata is None else self.strata[self.order]
+        deals = (
+            self.judge.deal(self.cv, y[self.order], self.seed + repeat, groups, strata)
+            for repeat in range(self.n_repeats)
+        )
+        return [fold for deal in deals for fold in folds_of(deal[np.argsort(self.order)])]
+
+    def groups_of(self, rows: Indices) -> Indices | None:
+        return None if self.groups is None else self.groups[rows]
+
+    def table_of(self, rows: Indices) -> Any:
+        values, index = self.samples.values[rows], self.samples.index
+        if self.samples.columns is None and index is None:
+            return values
+        return pd.DataFrame(
+            values, None if index is None else index[rows], self._columns, copy=False
+        )
+
+    @functools.cached_property
+    def _columns(self) -> "pd.Index[str] | None":
+        return None if self.samples.columns is None else pd.Index(self.samples.columns)
+
+
+class FoldResult(NamedTuple):
+    verdict: Verdict
+    baseline: Floats
+    chosen: dict[str, int]
+    n_features: int
+
+
+def run_task(plan: Plan, number: int, n_threads: int) -> Any:
+    """Each fold is a task, and after them each permutation."""
+    is_fold = number < len(plan.folds)
+    try:
+        if is_fold:
+            return _run_fold(plan, plan.folds[number], n_threads)
+        return _run_permutation(plan, number - len(plan.folds), n_threads)
+    except SettingError:
+        raise
+    except ValueError as error:
+        place = f"fold {number}" if is_fold else "a permutation"
+        raise ValueError(f"In the training part of {place}: {error}") from None
+
+
+def _fit(plan: Plan, fold: Fold, y: NDArray[Any], n_threads: int) -> tuple[Any, Part, Any]:
+    """The model, its training part and the held-out X."""
+    rows, held_out = fold
+    training = Part(plan.table_of(rows), y[rows], plan.groups_of(rows))
+    return fit_on(plan.estimator, *training, rows, n_threads), training, plan.table_of(held_out)
+
+
+def _run_fold(plan: Plan, fold: Fold, n_threads: int) -> FoldResult:
+    model, training, X = _fit(plan, fold, plan.y, n_threads)
+    own = searcher_in(model)
+    return FoldResult(
+        plan.judge.verdict(model, training, X),
+        plan.judge.baseline(model, training, X, n_threads),
+        chosen_features(own),
+        getattr(own, "n_features_in_", 0),
+    )
+
+
+def _run_permutation(plan: Plan, number: int, n_threads: int) -> float:
+    rng = np.random.default_rng([plan.seed, number])
+    known = plan.order[plan.judge.is_known(plan.y)[plan.order]]
+    y = plan.y.copy()
+    y[known] = y[known[shuffled_rows(y[known], plan.groups_of(known), rng)]]
+    folds = plan.folds_for(y)
+    predictions = [
+        plan.judge.verdict(*_fit(plan, fold, y, n_threads)).predictions for fold in folds
+    ]
+    return plan.judge.score(np.concatenate(predictions), y[held_out_rows(folds)])
+
+
+def held_out_rows(folds: Iterable[Fold]) -> Indices:
+    return np.concatenate([rows for _, rows in folds])
