@@ -39,13 +39,14 @@ def test_examples_run(page, tmp_path):
     script = "python -W error page.py\n" + "".join(
         text for kind, text in blocks if kind == "sh run"
     )
-    assert run("bash", "-euc", script, cwd=tmp_path, env={"R_LIBS": tmp_path}).stdout
+    assert run("bash", "-euc", script, cwd=tmp_path, env={"R_LIBS": tmp_path, "MPLBACKEND": "agg"}).stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-        headings = re.findall(r"^#+ (.*)", (page.parent / (target or page.name)).read_text(), re.M)
+        linked = (page.parent / (target or page.name)).read_text(errors="replace")
+        headings = re.findall(r"^#+ (.*)", linked, re.MULTILINE)
         anchors = [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
         assert anchor in ["", *anchors]
 
