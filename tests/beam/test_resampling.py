@@ -154,7 +154,7 @@ def test_outer_folds_pool_each_family_once(cohort, fit_on_valid):
     assert (len(found), set(found), pooled.n_models_scored_) == (len(expected), expected, n_scored)
     assert pooled.models_["fit"].round(6).is_monotonic_decreasing
     assert pooled.best_fit_ == pytest.approx(
-        pooled.best_model_.evaluate(X, y)["auc"] - 0.001 * pooled.best_model_.k
+        pooled.best_model_.evaluate(X, y)["auc"] - pooled.k_penalty * pooled.best_model_.k
     )
 
 

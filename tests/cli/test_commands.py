@@ -1,6 +1,7 @@
 import io
 import os
 import pty
+import re
 import subprocess
 import sys
 import termios
@@ -156,3 +157,16 @@ def test_progress_shows_on_a_terminal_and_not_in_a_pipe(invoke):
 @pytest.mark.parametrize("command", main.commands)
 def test_help_has_examples(invoke, command):
     assert f"  beamcore {command} " in invoke(command, "--help").stdout
+
+
+def test_small_test_sets_get_the_scores_that_they_can_bear(invoke, cohort):
+    pd.DataFrame({"class": cohort.y, "part": (cohort.y == 0) & (np.arange(120) < 30)}).to_csv(
+        "y.csv"
+    )
+    shown = invoke("beam", "X.tsv", "--labels", "y.csv", "--test", "part=true", *QUICK).stdout
+    assert "Test specificity" in shown
+    shown = invoke(
+        "bve", "spectra.csv", "--target=analyte", "--groups=batch", "--test=batch=0"
+    ).stdout
+    lower, upper = re.search(r"Test RMSE.*interval (\S+) to (\S+)\)", shown).groups()
+    assert float(lower) < float(upper)

@@ -147,3 +147,31 @@ def test_rows_are_paired_in_order_only_if_neither_file_has_ids(spectra, tmp_path
     spectra.y.to_csv(tmp_path / "y.csv")
     with pytest.raises(ValueError, match=r"X\.csv has no column of sample ids"):
         read_spectra(tmp_path / "X.csv", tmp_path / "y.csv")
+
+
+def test_row_numbers_from_0_and_from_1_are_paired_in_order(spectra, tmp_path):
+    spectra.X.reset_index(drop=True).to_csv(tmp_path / "X.csv")
+    spectra.y.set_axis(range(1, 46)).to_csv(tmp_path / "y.csv")
+    assert np.allclose(read_spectra(tmp_path / "X.csv", tmp_path / "y.csv").y, spectra.y)
+
+
+def test_replicates_share_their_samples_target_if_they_are_the_groups(spectra, tmp_path):
+    pd.concat([spectra.X, spectra.X]).to_csv(tmp_path / "X.csv")
+    spectra.y[::-1].to_csv(tmp_path / "y.csv")
+    with pytest.raises(ValueError, match="If they are replicates"):
+        read_spectra(tmp_path / "X.csv", tmp_path / "y.csv")
+    study = read_spectra(tmp_path / "X.csv", tmp_path / "y.csv", groups="sample")
+    assert np.allclose(study.y, np.tile(spectra.y, 2))
+    assert study.groups.tolist() == [*spectra.X.index] * 2
+
+
+def test_merged_cells_and_a_row_above_the_ids_give_labels(parts):
+    X, metadata = parts
+    y = metadata["diagnosis"].sort_values()
+    table = X.loc[y.index].set_axis(
+        pd.MultiIndex.from_arrays([y, y.index], names=["diagnosis", "sample"])
+    )
+    table.to_excel("rows.xlsx")
+    table.T.to_excel("columns.xlsx")
+    for file in ("rows.xlsx", "columns.xlsx"):
+        assert_is(read_cohort(file, "diagnosis"), X.loc[y.index], y)

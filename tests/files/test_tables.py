@@ -138,7 +138,7 @@ def test_a_table_that_shows_no_orientation_asks_for_it(read):
         [f"X{1800.5 - 4 * step}" for step in range(10)],
         [f"OTU_{number}" for number in range(10)],
         [f"k__B;p__F;c__{letter}" for letter in "abcdefghij"],
-        [f"Genus{letter} species" for letter in "abcdefghij"],
+        ["Dorea", *(f"Bacter{letter}um commune" for letter in "abcdefghi")],
     ],
     ids=lambda features: features[0],
 )
@@ -219,3 +219,24 @@ def test_other_encodings_are_refused_by_name(tmp_path):
     (tmp_path / "table.csv").write_text(CLEAN, encoding="utf-16")
     with pytest.raises(ValueError, match="UTF-8"):
         read_table(tmp_path / "table.csv")
+
+
+TAXA = "Dorea_longicatena,Blautia_obeum,Escherichia_coli"
+LAYOUTS = {
+    "row numbers, then names": ',"OTU","A","B"\n"1","ASV1",1,4\n"2","ASV2",2,5\n"3","ASV3",3,6',
+    "row numbers twice": f",Unnamed: 0,sample,{TAXA}\n0,0,A,1,2,3\n1,1,B,4,5,6",
+    "measures beside taxa": f"id,number_reads,Fecal_calprotectin,{TAXA},il6\n"
+    "A,9,9,1,2,3,9\nB,8,8,4,5,6,8",
+    "mothur": "label\tGroup\tnumOtus\tOtu1\tOtu2\tOtu3\n0.03\tA\t3\t1\t2\t3\n0.03\tB\t3\t4\t5\t6",
+    "bracken": "name,taxonomy_id,A_num,A_frac,B_num,B_frac\n"
+    + "".join(f"{taxon},9,{n},0.1,{n + 3},0.2\n" for n, taxon in enumerate(TAXA.split(","), 1)),
+    "units, summaries and a footnote": f"id,{TAXA}\n,%,%,%\nA,1,2,3\nB,4,5,6\n"
+    "Mean,2,3,4\nSD,2,2,2\nSource: a lab,,,",
+    "rows about samples": "id,A,B\nclass,ill,well\ncrp,9,8\nOTU1,1,4\nOTU2,2,5\nOTU3,3,6",
+    "lineages that end early": "taxon,A,B\nk__B,1,4\nk__B;p__X,2,5\nk__B;p__Y,3,6",
+}
+
+
+@pytest.mark.parametrize("text", LAYOUTS.values(), ids=LAYOUTS)
+def test_only_the_features_of_the_samples_are_taken(read, text):
+    assert read(text).T.to_dict("list") == {"A": [1, 2, 3], "B": [4, 5, 6]}

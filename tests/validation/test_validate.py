@@ -3,9 +3,12 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.cross_decomposition import PLSRegression
-from sklearn.linear_model import LogisticRegression
+from sklearn.feature_selection import SelectKBest
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, LeaveOneOut, cross_val_predict
 from sklearn.pipeline import make_pipeline
@@ -89,15 +92,16 @@ def test_copies_of_a_sample_leak_unless_they_are_grouped(estimator):
 
 def test_groups_reach_the_inner_folds_of_a_pipeline_and_of_a_grid_search(spectra):
     groups, folds = np.arange(45) // 5, GroupKFold(3)
-    for estimator, argument in [
-        (make_pipeline(StandardScaler(), BVE(n_components=4)), "bve__groups"),
-        (GridSearchCV(BVE(n_steps=3), {"n_components": [2, 4]}, cv=GroupKFold(2)), "groups"),
+    for estimator in [
+        make_pipeline(StandardScaler(), BVE(n_components=4)),
+        GridSearchCV(BVE(n_steps=3), {"n_components": [2, 4]}, cv=GroupKFold(2)),
     ]:
         result = validate(estimator, spectra.X, spectra.y, cv=folds, groups=groups)
         for rows, held_out in folds.split(spectra.X, groups=groups):
-            model = clone(estimator).fit(
-                spectra.X.iloc[rows], spectra.y.iloc[rows], **{argument: groups[rows]}
-            )
+            with config_context(enable_metadata_routing=True):
+                model = clone(estimator).fit(
+                    spectra.X.iloc[rows], spectra.y.iloc[rows], groups=groups[rows]
+                )
             assert np.allclose(
                 model.predict(spectra.X.iloc[held_out]), result.predictions.iloc[held_out]
             )
@@ -162,6 +166,54 @@ def test_permutations_keep_what_groups_share(groups, is_constant, seed):
     sources = pd.Series(groups[donors]).groupby(groups).unique()
     assert sorted(np.concatenate(sources.to_numpy())) == sorted(set(groups))
     assert is_constant or sorted(donors) == list(range(len(y)))
+
+
+def test_one_mixed_group_does_not_pin_the_others():
+    groups = np.repeat(np.arange(12), np.arange(3, 15))
+    y = groups % 2
+    y[0] = 1
+    rng = np.random.default_rng(0)
+    assert np.mean([y[shuffled_rows(y, groups, rng)] == y for _ in range(50)]) < 0.6
+
+
+def test_a_count_of_inner_folds_in_another_librarys_estimator_keeps_groups_whole(spectra):
+    groups = np.arange(45) % 9
+    by_count, by_group = (
+        validate(RidgeCV([1e-4, 1e-2], cv=cv), spectra.X, spectra.y, 3, groups)
+        for cv in (3, GroupKFold(3))
+    )
+    assert by_count.predictions.equals(by_group.predictions)
+
+
+def test_steps_before_a_search_change_neither_its_names_nor_its_baseline(cohort):
+    alone, wrapped = (validate(one, cohort.X, cohort.y) for one in (SMALL, make_pipeline(SMALL)))
+    assert (alone.baseline_score, alone.stability_index) == (
+        wrapped.baseline_score,
+        wrapped.stability_index,
+    )
+    X = cohort.X.loc[:, (cohort.X > 0).mean() > 0.3]
+    screened = validate(make_pipeline(SelectKBest(k=20), SMALL), X, cohort.y)
+    assert screened.stability.index[0] in cohort.planted
+
+
+def test_steps_may_work_in_place_and_fill_in_missing_values(spectra):
+    X, y = spectra.X.to_numpy(), spectra.y.to_numpy()
+    first, second = (
+        validate(make_pipeline(StandardScaler(copy=copy), Ridge()), X, y) for copy in (True, False)
+    )
+    assert str(first) == str(second)
+    gappy = spectra.X.mask(X[0, 0] == spectra.X)
+    assert (
+        validate(make_pipeline(SimpleImputer(), StandardScaler(), VIPElimination()), gappy, y).score
+        < y.std()
+    )
+
+
+def test_repeating_the_same_folds_leaves_the_stability_as_it_is(cohort):
+    once, thrice = (
+        validate(SMALL, cohort.X, cohort.y, 4, np.arange(120) % 4, n_repeats=n) for n in (1, 3)
+    )
+    assert thrice.stability_index == pytest.approx(once.stability_index)
 
 
 def test_the_stability_index_is_one_for_equal_selections_and_zero_for_random_ones():

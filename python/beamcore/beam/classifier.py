@@ -52,7 +52,7 @@ class BeamClassifier(AbundanceClassifier):
         The limit of detection for ``prev`` and ``log``, and the offset of a ratio's denominator.
     metric : str, default="auc"
         Or "mcc", "f1_score", "g_mean", "sensitivity", "specificity", "ppv" or "npv".
-    k_penalty : float, default=0.001
+    k_penalty : float, default=0.0001
         Taken off the fit for each feature.
     fr_penalty : float, default=0
         The weight of the other rate in a search by sensitivity or specificity.
@@ -168,7 +168,7 @@ class BeamClassifier(AbundanceClassifier):
         normalize: str | None = "total",
         epsilon: float = 1e-5,
         metric: str = "auc",
-        k_penalty: float = 0.001,
+        k_penalty: float = 0.0001,
         fr_penalty: float = 0.0,
         bias_penalty: float = 0.0,
         k_start: int = 1,

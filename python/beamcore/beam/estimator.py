@@ -1,6 +1,6 @@
 """What the classifiers of abundance tables share."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import ClassifierMixin
@@ -16,6 +16,7 @@ from beamcore.common.samples import Samples, as_new_samples
 class AbundanceClassifier(ClassifierMixin, SearchEstimator):
     normalize: str | None
     unknown_class: Any
+    __metadata_request__fit: ClassVar = {"groups": True}
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of labelled samples that are called rightly. A rejected one is not."""

@@ -60,7 +60,7 @@ def main() -> None:
 @click.option("--as-given", is_flag=True, help="Do not divide each sample by its total.")
 @click.option("--metric", help="auc, mcc, f1_score or g_mean.  [default: auc]")
 @click.option("--k-stop", type=int, help="The most features in the model.  [default: 15]")
-@click.option("--k-penalty", type=float, help="The cost of each feature.  [default: 0.001]")
+@click.option("--k-penalty", type=float, help="The cost of each feature.  [default: 0.0001]")
 @click.option("--include", "include_features", multiple=True, help="A feature for the model.")
 @click.option("--exclude", "exclude_features", multiple=True, help="A feature for no model.")
 @click.option(

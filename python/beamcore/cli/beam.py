@@ -20,7 +20,7 @@ from beamcore.cli.output import (
 )
 from beamcore.common.settings import listing, suggestion
 from beamcore.files.names import is_unassigned
-from beamcore.report.beam import beam_report, beam_scores
+from beamcore.report.beam import beam_report, beam_scores, beam_verdicts
 from beamcore.report.runs import BeamRun
 from beamcore.saving import model_text
 from beamcore.scorecard.classifier import BaggedBeamClassifier
@@ -62,8 +62,7 @@ def run_beam(
     write_results(folder, texts, fitting.validation_tables(run.validation) | tables)
     print_best_model(classifier, study)
     print_scores(beam_scores(run))
-    if run.validation is not None and run.validation.p_value is not None:
-        click.echo(str(run.validation).splitlines()[-1])
+    click.echo("\n".join(["", *beam_verdicts(run)]))
     if run.was_interrupted:
         raise KeyboardInterrupt
     return run

@@ -10,7 +10,7 @@ import pandas as pd
 from beamcore.beam.classifier import BeamClassifier
 from beamcore.beam.matching import AbsentFeaturesWarning
 from beamcore.cli.output import note
-from beamcore.files.taxonomy import short_names
+from beamcore.report.beam import signed_names
 from beamcore.studies.study import Labelled, Study
 
 Parts = Mapping[str, Labelled]
@@ -27,9 +27,7 @@ def print_best_model(classifier: BeamClassifier, study: Study) -> None:
         f"The best of {classifier.n_models_scored_:,} models ({model.language}, {model.data_type}) "
         f"gives {study.class_text(classifier.case_class_)} from a score of {model.threshold:.4g}:"
     )
-    terms = zip(model.coefficients.values(), short_names(list(model.coefficients)), strict=True)
-    for sign, name in sorted(terms, key=lambda term: -term[0]):
-        click.echo(f"  {'+' if sign > 0 else '-'} {name}")
+    click.echo("\n".join(f"  {term}" for term in signed_names(model)))
 
 
 def print_levels(classifier: BeamClassifier) -> None:

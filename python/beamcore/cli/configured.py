@@ -36,12 +36,11 @@ def run_config(path: Path, out: Path | None, force: bool) -> None:
     with fitting.kept_if_stopped(run):
         fitting.fit(classifier, study, "level", strata=strata)
         if general.cv or study.test is None:
-            checking = fitting.Checking(classifier.outer_folds, seed=general.seed)
-            try:
-                n_folds = checking.n_folds(study)
-                run.validation = checking.validate(classifier, study, n_folds, strata=strata)
-            except ValueError as error:  # the search that the file asks for has worked
-                note(f"note: the search could not be validated. {error}")
+            n_folds = min(
+                classifier.outer_folds or fitting.USUAL_FOLDS, fitting.most_folds(study)[0]
+            )
+            checking = fitting.Checking(seed=general.seed)
+            run.validation = checking.validate(classifier, study, n_folds, strata=strata)
 
     texts = {MODEL_FILE: model_text(classifier), SETTINGS_FILE: config.full_text()}
     tables = _tables(run) if general.csv_report else {}

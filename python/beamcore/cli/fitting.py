@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from beamcore.cli.output import note, progress_bar
-from beamcore.common.settings import SettingError
 from beamcore.report.runs import Run
 from beamcore.studies.study import Study
 from beamcore.validation.result import Validation
@@ -38,9 +37,7 @@ class Checking:
             return self.folds
         if self.folds is not None or most < 2:
             remedy = f"--folds {most}" if most > 1 else "--no-validate"
-            raise SettingError(
-                "--folds", f"cannot be {self.folds or USUAL_FOLDS}: {reason}. Use {remedy}."
-            )
+            raise ValueError(f"Too few for {self.folds or 2} folds: {reason}. Use {remedy}.")
         if most < USUAL_FOLDS:
             note(f"Validating in {most} folds, since {reason}.")
         return min(most, USUAL_FOLDS)
@@ -51,17 +48,13 @@ class Checking:
         if n_folds == 0:
             return None
         settings = {"n_repeats": self.repeats, "seed": self.seed} | more
-        with progress_bar("validation") as on_progress:
-            return validate(
-                estimator,
-                study.X,
-                study.y,
-                n_folds,
-                study.groups,
-                self.permutations,
-                on_progress=on_progress,
-                **settings,
-            )
+        arguments = study.X, study.y, n_folds, study.groups, self.permutations
+        try:
+            with progress_bar("validation") as on_progress:
+                return validate(estimator, *arguments, on_progress=on_progress, **settings)
+        except ValueError as error:  # the search itself has worked, and is kept
+            note(f"note: the search could not be validated. {error}")
+            return None
 
 
 def most_folds(study: Study) -> tuple[int, str]:
@@ -71,6 +64,9 @@ def most_folds(study: Study) -> tuple[int, str]:
         limits[f"the label {counts.index[-1]} has {counts.iloc[-1]} samples"] = counts.iloc[-1]
     if study.groups is not None:
         limits[f"there are {study.groups.nunique()} groups"] = study.groups.nunique()
+    if study.groups is not None and study.case_class is not None:
+        spread = study.groups.groupby(study.y).nunique()
+        limits[f"the label {spread.idxmin()} is in {spread.min()} group(s)"] = spread.min()
     reason = min(limits, key=limits.__getitem__)
     return int(limits[reason]), reason
 

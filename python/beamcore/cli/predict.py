@@ -15,6 +15,7 @@ from beamcore.beam.signed_model import SignedModel
 from beamcore.cli.output import note, table_text
 from beamcore.common.settings import listing, suggestion
 from beamcore.common.wavelengths import numbered_series, spectral_axis
+from beamcore.files.names import loose
 from beamcore.files.table import Hints
 from beamcore.files.tables import load_table
 from beamcore.pls.bve import BVE
@@ -28,8 +29,10 @@ def run_predict(model_path: Path, path: Path, hints: Hints, explain: str | None)
     model = load(model_path)
     if isinstance(model, VIPElimination):
         raise ValueError(f"{model_path} only selects columns. Fit a BVE to predict.")
-    table = load_table(path, replace(hints, features=_training_names(model)))
+    table = load_table(path, replace(hints, features=_training_names(model), has_replicates=True))
     X = table.values
+    if not isinstance(model, BVE):
+        X = _in_known_spelling(X, _training_names(model))
     describe = describe_spectra if isinstance(model, BVE) else describe_abundances
     note(f"{table.name}: {describe(X)}.", *table.notes)
     if explain is not None:
@@ -69,6 +72,19 @@ def _respelled(X: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
     name_of = dict(zip(axis.tolist(), wanted, strict=True))
     (numbers,) = series.values()
     return X.rename(columns={X.columns[p]: name_of[n] for p, n in numbers.items() if n in name_of})
+
+
+def _in_known_spelling(X: pd.DataFrame, known: list[str]) -> pd.DataFrame:
+    """``Bacteroides fragilis`` is the model's ``Bacteroides_fragilis``."""
+    absent = set(known).difference(X.columns)
+    sides = [
+        pd.Series({name: loose(name) for name in side}, dtype=str)
+        for side in (X.columns.difference(known), absent)
+    ]
+    given, wanted = (
+        {key: name for name, key in side.drop_duplicates(keep=False).items()} for side in sides
+    )
+    return X.rename(columns={name: wanted[key] for key, name in given.items() if key in wanted})
 
 
 def _called(model: Any, X: pd.DataFrame) -> dict[str, Any]:

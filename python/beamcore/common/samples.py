@@ -32,7 +32,10 @@ class Samples:
         """What is drawn in this order of rows does not depend on the order of a named table's."""
         if self.index is None:
             return np.arange(len(self.values))
-        return np.argsort(self.index.astype(str), kind="stable")
+        are_numbers = self.index.dtype.kind in "iuf"
+        return np.argsort(
+            self.index if are_numbers else [str(name) for name in self.index], kind="stable"
+        )
 
 
 def as_samples(data: Any, name: str = "X") -> Samples:

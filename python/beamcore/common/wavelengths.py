@@ -11,6 +11,7 @@ from beamcore.common.arrays import Floats
 Affixes = tuple[str, str]
 
 _NUMBER = re.compile(r"(\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?)")
+_BEFORE_UNIT = re.compile(rf"{_NUMBER.pattern}(?= ?(nm|cm))")
 _WAVENUMBER = re.compile(r"cm|wavenumber|raman|^wn", re.IGNORECASE)
 _WAVELENGTH = re.compile(
     r"(?<![a-z])(nm|wl|wave\w*|lambda|nir|mir|spc|spec(tr\w*)?)(?![a-z])", re.I
@@ -23,8 +24,10 @@ def numbered_series(names: Sequence[str]) -> dict[Affixes, dict[int, float]]:
     """For each prefix and suffix, the place and the number of each name such as ``X950.5 nm``."""
     series: dict[Affixes, dict[int, float]] = defaultdict(dict)
     for place, name in enumerate(names):
-        if len(parts := _NUMBER.split(name, maxsplit=1)) == 3:
-            series[parts[0].lower(), parts[2].lower()][place] = float(parts[1].replace(",", "."))
+        if found := _BEFORE_UNIT.search(name) or _NUMBER.search(name):
+            prefix, suffix = name[: found.start()].lower(), name[found.end() :].lower()
+            affixes = _NUMBER.sub("", prefix) if prefix else "", suffix
+            series[affixes][place] = float(found[0].replace(",", "."))
     return series
 
 

@@ -2,16 +2,17 @@
 
 import csv
 import itertools
+import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import pandas as pd
 
 from beamcore.files.disk import Source
-from beamcore.files.names import heads_names
+from beamcore.files.names import heads_names, heads_subjects, loose
 from beamcore.files.sheet import HEADER, Sheet, decimal_marks, is_number
 
 # In order of preference. A comma comes after the semicolon because it may be a decimal mark.
@@ -56,14 +57,20 @@ def read_delimited(
             raise ValueError(
                 f"{source.name}: no table found. It needs a header, and rows below it."
             )
-        header, *body = sample[_header_place(sample) :]
+        place = _header_place(sample)
+        header, *body = sample[place:]
         if not body[-1].is_comment:  # or else samples are named #1, #2 and so on
             body = list(itertools.dropwhile(lambda record: record.is_comment, body))
+        if len(body) > 1 and _gives_units(*body[:2]):
+            del body[0]
         names = [name.strip() for name in header.cells]
         if body and all(record.filled_width == len(names) + 1 for record in body[:2]):
             names = ["", *names]  # R leaves out the cell above the row names
         reader = _Body(source, separator, Record(header.line, names), records.index(body[0]))
-        return reader.read(body, keeps_spelling)
+        above = [record.cells for record in sample[:place] if len(record.filled) > len(names) / 2]
+        return replace(
+            reader.read(body, keeps_spelling), above=[r for r in above if len(r) == len(names)]
+        )
     except (csv.Error, pd.errors.ParserError) as error:
         raise ValueError(
             f"{source.name}: cannot be split into cells ({str(error).strip()}). "
@@ -204,19 +211,32 @@ def _usual_width(records: list[Record]) -> int:
     return widths.most_common(1)[0][0] if records else 0
 
 
+def _gives_units(first: Record, second: Record) -> bool:
+    is_unnamed = loose(first.cells[0]) in ("", "unit", "units")
+    n_numbers = [sum(map(is_number, record.cells)) for record in (first, second)]
+    return is_unnamed and n_numbers[0] == 0 and 2 * n_numbers[1] > len(second.cells)
+
+
 def _header_place(sample: list[Record]) -> int:
     """The first row that is about as full as the table, unless a later one plainly is a header."""
     fullest = max(len(record.filled) for record in sample)
     fullest = min(fullest, _usual_width(sample))
     candidates: list[int] = []
     for place, record in enumerate(sample[:-1]):
-        is_named = heads_names(record.filled[0])
+        is_named = heads_names(record.filled[0]) or heads_subjects(record.filled[0])
+        # Such as the classes, or titles over groups of columns.
+        if len(record.filled) > max(2 * len(set(record.filled)), 4) and _may_be_header(
+            sample[place + 1]
+        ):
+            continue
         is_title = len(record.filled) == 1 < fullest and bool(record.cells[0].strip())
         is_remark = record.cells[0].startswith("#") and not is_named
         if is_remark and (len(record.filled) < fullest or record.cells[0].startswith("# ")):
             continue
         if not is_title and 2 * len(record.filled) >= fullest:
-            if is_named:
+            if (is_named and (not candidates or _may_be_header(record))) or _lacks_only_a_corner(
+                record, fullest
+            ):
                 return place
             if candidates and any(map(is_number, record.cells[1:])):
                 break
@@ -224,3 +244,15 @@ def _header_place(sample: list[Record]) -> int:
         if len(candidates) > _TITLE_ROWS:
             break
     return candidates[0] if candidates else 0
+
+
+def _may_be_header(record: Record) -> bool:
+    """Its cells differ, and are names, ids or wavelengths."""
+    are_measured = any(is_number(cell) and re.match(r"-|0?[.,]|0$", cell) for cell in record.filled)
+    return not are_measured and len(set(record.filled)) == len(record.filled)
+
+
+def _lacks_only_a_corner(record: Record, width: int) -> bool:
+    return (
+        not record.cells[0].strip() and len(record.filled) == width - 1 and _may_be_header(record)
+    )

@@ -34,6 +34,8 @@ def read_matlab(source: Source, hints: Hints) -> Table:
     axes = {other: cells for other, cells in vectors.items() if _names_features(cells)}
     lengths = {len(cells) for cells in axes.values()}
     is_turned = len(matrix) in lengths and matrix.shape[1] not in lengths
+    if roles := [len(vectors[role]) for role in hints.roles if role in vectors]:
+        is_turned = len(matrix) != roles[0] == matrix.shape[1]
     if is_turned if hints.features_in_rows is None else hints.features_in_rows:
         matrix = matrix.T
     if len(faults := np.argwhere(~np.isfinite(matrix))):
@@ -90,10 +92,7 @@ def _cells(vector: NDArray[Any]) -> list[str]:
 
 
 def _names_features(cells: list[str]) -> bool:
-    are_features = (
-        names.are_spectral(cells) or names.are_taxon_ids(cells) or names.are_species(cells)
-    )
-    return are_features and len(set(cells)) == len(cells)
+    return names.are_features(cells) and len(set(cells)) == len(cells)
 
 
 def _are_ids(values: NDArray[Any]) -> bool:

@@ -31,15 +31,34 @@ holds_lineage = one_of(
     "(consensus)?lineage taxonomy taxon domain kingdom phylum class order family genus species"
 )
 _annotates = one_of(
-    "(ncbi|clade)?tax(on)?id sequence description annotation confidence additionalspecies"
+    "(ncbi|clade)?tax(on|onomy)?(id|lvl) sequence description annotation confidence coverage "
+    r"additionalspecies estimatednumberofreads\w* (krakenassigned|added|fractiontotal)reads"
 )
 describes_samples = one_of(
-    "age(years)? bmi sex gender (body)?(weight|height) year month day date time(point)? visit week "
-    "batch plate lane site cent(er|re) country cohort study set stage season class label group "
-    "diagnosis disease status condition phenotype outcome treatment target response y case "
+    "age(years)? bmi sex gender (body)?(weight|height) years? months? days? weeks? date "
+    "time(point)? "
+    "visit batch plate lane site cent(er|re) country cohort study set stage season class label "
+    "group "
+    r"diagnosis disease status condition phenotype outcome treatment target response y case "
+    r"unnamed\d "
     "(subject|patient|host|individual)(id)? rep(licate)? depth reads (library|lib)size"
 )
-is_total = one_of("(grand)?totals? sum")
+_is_measure = one_of(
+    "ids? bases length counts? number num size duration score index level conc(entration)? ph "
+    "temp(erature)? shannon simpson chao richness diversity evenness serum plasma blood fa?ecal"
+)
+heads_subjects = one_of("(subject|patient|host|individual|participant|group)s?(id)?")
+is_total = one_of("(grand)?totals?(reads|counts?)? sum")
+is_average = one_of("mean average avg median")
+is_spread = one_of(
+    "sd std(ev)?(iation)? standarddeviation sem? cv var(iance)? min(imum)? max(imum)? n"
+)
+
+
+def is_no_taxon(name: str) -> bool:
+    """Whether it starts with words such as ``age`` or ``reads``."""
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)[:3]
+    return not is_taxon(name) and any(describes_samples(w) or _is_measure(w) for w in words)
 
 
 def heads_names(name: str) -> bool:
@@ -60,7 +79,9 @@ _TAXON = re.compile(
     r"|^(bacteria|archaea|eukaryota|viruses|fungi)([|;]|$)|^[0-9a-f]{32}$|^[acgt]{50,}$|^k\d{5}$",
     re.IGNORECASE,
 )
-_SPECIES = re.compile(r"\[?([A-Z][a-z]{3,})\]?[ _.]([a-z]{3,}|sp\b|sp[_.])")
+_GENUS = r"\[?((?!Plasma|Serum|Number)[A-Z][a-z]{2,}(?:a|ae|us|um|er|es|as|is|io|[eiy]x))\b\]?"
+_IS_LATIN = re.compile(rf"{_GENUS}|Candidatus|[Uu]n(cultured|classified)")
+_SPECIES = re.compile(rf"{_GENUS} ([a-z]{{3,}}|sp\b)")
 _SAMPLE = re.compile(r"(s|sample|subject|patient|[sed]r[rsx]|sam[ne]a?|gsm)[ _.-]?\d", re.I)
 
 
@@ -70,7 +91,7 @@ def is_unassigned(name: str) -> bool:
 
 
 def is_taxon(name: str) -> bool:
-    return bool(_TAXON.search(name) or _SPECIES.match(name)) or is_unassigned(name)
+    return bool(_TAXON.search(name) or _IS_LATIN.match(_spaced(name))) or is_unassigned(name)
 
 
 def are_taxon_ids(names: Sequence[str]) -> bool:
@@ -78,9 +99,10 @@ def are_taxon_ids(names: Sequence[str]) -> bool:
 
 
 def are_species(names: Sequence[str]) -> bool:
-    """Samples such as ``Control_rep1`` have the same form, but share a few first words."""
-    genera = {match[1] for name in _some(names) if (match := _SPECIES.match(name))}
-    return _mostly(_SPECIES.match, names) and len(genera) >= 5
+    """Samples such as ``Cancer_rep1`` have the same form, but share a few first words."""
+    matches = [_SPECIES.match(_spaced(name)) for name in _some(names)]
+    genera = [match[1] for match in matches if match]
+    return 2 * len(genera) > len(matches) and len(set(genera)) >= 3
 
 
 def are_sample_ids(names: Sequence[str]) -> bool:
@@ -102,12 +124,20 @@ def are_spectral(names: Sequence[str]) -> bool:
     return 2 * sum(bands) > len(some)
 
 
+def are_features(names: Sequence[str]) -> bool:
+    return are_taxon_ids(names) or are_species(names) or are_spectral(names)
+
+
 def find(name: str, among: Collection[str]) -> str | None:
     """`name` itself, or else its one other spelling."""
     if name in among:
         return name
     alike = [other for other in among if loose(other) == loose(name) != ""]
     return alike[0] if len(alike) == 1 else None
+
+
+def _spaced(name: str) -> str:
+    return re.sub("[_.]", " ", name)
 
 
 def _some(names: Sequence[str]) -> Sequence[str]:

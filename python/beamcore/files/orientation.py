@@ -43,10 +43,14 @@ def _evidence(margins: Margins, hints: Hints) -> Iterator[Evidence]:
     rows, columns, corner = margins.row_names, margins.column_names, margins.corner
     yield _mostly_in(hints.samples, [corner, *columns], rows)
     yield _mostly_in(hints.features, rows, [corner, *columns])
-    yield names.are_taxon_ids(rows) or names.heads_features(corner), names.are_taxon_ids(columns)
+    unexplained = [name for name in columns[:1000] if not names.is_no_taxon(name)]
+    yield (
+        names.are_taxon_ids(rows) or names.heads_features(corner),
+        names.are_taxon_ids(unexplained),
+    )
     are_names = 2 * len(set(rows[:1000])) > len(rows[:1000])
     yield names.are_spectral(rows) and are_names, names.are_spectral(columns)
-    yield names.are_species(rows) and are_names, names.are_species(columns)
+    yield names.are_species(rows) and are_names, names.are_species(unexplained)
     yield _mostly_in(hints.roles, rows, [corner, *columns])
     are_measured = sum(is_number(name) and not name.isdecimal() for name in rows[:20]) > 1
     yield False, names.heads_samples(corner) or are_measured or not are_names

@@ -56,6 +56,7 @@ class Sheet:
     words: "dict[int, pd.Series[str]]"
     decimal: str  # the mark that `parsed` was read with
     place: Callable[[int], str]  # the file and the line of a row
+    above: Sequence[list[str]] = ()  # full rows above the header
 
     @classmethod
     def of_frame(
@@ -146,7 +147,9 @@ class Sheet:
         name = self.header[column]
         if not cell:
             return self.error(
-                row, f"column {name!r} is empty. Write a number: 0 for an absent taxon."
+                row,
+                f"column {name!r} is empty. Write a number there (0 for an absent taxon), or drop "
+                "the row.",
             )
         return self.error(
             row,

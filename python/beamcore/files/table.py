@@ -22,6 +22,7 @@ class Hints:
     roles: Collection[str] = ()  # the columns with labels, targets or groups, if they are here
     samples: Collection[str] = ()  # ids from another file
     features: Collection[str] = ()  # names from a model
+    has_replicates: bool = False  # whether an id may repeat
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class Metadata:
     rows: "pd.Series[int]"
     columns: Mapping[str, int]
     id_column: int | None  # None if the samples are only numbered
+    are_row_numbers: bool = False  # the ids count the rows, as those that R and pandas add do
+    replicated: Mapping[str, str] = field(default_factory=dict)  # from ``A (2)`` to ``A``
 
     @classmethod
     def of_frame(cls, name: str, frame: pd.DataFrame, *, has_ids: bool = True) -> Self:
@@ -67,9 +70,9 @@ class Metadata:
 
     def numbers(self, column: str) -> "pd.Series[float]":
         """A missing value is NaN."""
-        ascending = self.rows.sort_values()
-        values = self.sheet.numbers(np.asarray(ascending), [self.columns[column]], missing_ok=True)
-        return pd.Series(values[:, 0], ascending.index, name=column)[self.rows.index]
+        rows, places = np.unique(self.rows, return_inverse=True)
+        values = self.sheet.numbers(rows, [self.columns[column]], missing_ok=True)
+        return pd.Series(values[places, 0], self.rows.index, name=column)
 
     def of_samples(self, samples: "pd.Index[Any] | list[str]") -> Self:
         return replace(self, rows=self.rows[samples])

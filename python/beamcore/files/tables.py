@@ -1,6 +1,7 @@
 """Tables of numbers, and metadata, from users' files in any format."""
 
 import contextlib
+import itertools
 import zipfile
 from collections.abc import Callable, Collection
 from dataclasses import replace
@@ -94,12 +95,12 @@ def hints_of(
 
 
 def load_table(path: PathLike, hints: Hints) -> Table:
-    return at_one_rank(_without_totals(_table(Source(path), hints)), hints)
+    return at_one_rank(_without_summaries(_table(Source(path), hints)), hints)
 
 
 def load_metadata(path: PathLike, hints: Hints) -> list[Metadata]:
     """One for each sheet of a workbook."""
-    return [metadata_of(sheet, hints.roles) for sheet in load_sheets(path, hints.part)]
+    return [metadata_of(sheet, hints) for sheet in load_sheets(path, hints.part)]
 
 
 def load_sheets(path: PathLike, part: str | None = None) -> list[Sheet]:
@@ -124,6 +125,8 @@ def _format(source: Source) -> str:
     kind = next((kind for magic, kind in _FORMATS.items() if start.startswith(magic)), "text")
     if start.startswith(b"\x1f\x8b"):
         raise ValueError(f"{source.name} is gzipped. Add .gz to its name.")
+    if start.startswith(b"# Created by Oct"):
+        raise ValueError(f"{source.name} is in Octave's own format. Save it with: save -v7")
     if kind != "zip":
         return kind
     with readable_as("a zip archive", source.name), source.open() as file:
@@ -166,12 +169,17 @@ def _from_workbook(book: Workbook, hints: Hints) -> Table:
     for other in book.titles if hints.roles else ():
         if other != title:
             with contextlib.suppress(ValueError):  # a sheet of notes need not be a table
-                companions.append(metadata_of(book.sheet(other), hints.roles))
+                companions.append(metadata_of(book.sheet(other), hints))
     return replace(table, companions=tuple(companions))
 
 
-def _without_totals(table: Table) -> Table:
-    """An outer row or column that is named as a total, and is one, would pass for data."""
+def _without_summaries(table: Table) -> Table:
+    """A spreadsheet's totals and means would pass for data."""
+    last = list(itertools.takewhile(_is_statistic, reversed(table.values.index[-10:].tolist())))
+    if any(map(names.is_average, last)) and len(last) < len(table.values):
+        rest = table.values[: -len(last)]
+        table = replace(table, values=rest, metadata=table.metadata.of_samples(rest.index))
+        table = table.noting(f"Summaries, and not samples: {', '.join(reversed(last))}.")
     for axis in (0, 1):
         values = table.values
         labels = values.axes[axis]
@@ -182,3 +190,7 @@ def _without_totals(table: Table) -> Table:
                 table = table.noting(f"{name!r} is the sum of the others, and is left out.")
                 break
     return table
+
+
+def _is_statistic(name: str) -> bool:
+    return names.is_average(name) or names.is_spread(name) or names.is_total(name)

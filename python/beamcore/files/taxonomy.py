@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from beamcore.common.settings import Choice, listing
 from beamcore.files.names import is_unassigned
+from beamcore.files.sheet import is_missing
 from beamcore.files.table import Hints, Table
 
 RANKS = ("kingdom", "phylum", "class", "order", "family", "genus", "species", "strain")
@@ -80,8 +81,8 @@ def _is_stacked(table: Table) -> bool:
     if 4 * len(pairs) < len(features):
         return False
     totals = table.values.sum()
-    includes = totals[list(pairs.values())].to_numpy() >= 0.99 * totals[list(pairs)].to_numpy()
-    return bool(includes.mean() >= 0.9)
+    of_members = totals[list(pairs)].groupby(list(pairs.values())).sum()
+    return bool((totals[of_members.index] >= 0.99 * of_members).mean() >= 0.9)
 
 
 def _rows_of_rank(table: Table, rank: str) -> Table:
@@ -98,20 +99,37 @@ def _rows_of_rank(table: Table, rank: str) -> Table:
     )
 
 
+def _steps_with_depths(lineage: str) -> list[tuple[int, str]]:
+    steps = _SEPARATOR.split(lineage)
+    ranks = [rank_of(step) for step in steps]
+    return [
+        (place if rank is None else RANKS.index(rank), step)
+        for place, (rank, step) in enumerate(zip(ranks, steps, strict=True))
+    ]
+
+
+def prefixed(rank: str, taxon: str) -> str:
+    """A cell of a column such as ``Genus``, as a step of a lineage."""
+    is_bare = rank.lower() in (*RANKS, "domain") and "__" not in taxon
+    return f"{rank[0].lower()}__{'' if is_missing(taxon) else taxon}" if is_bare else taxon
+
+
 def _summed(table: Table, rank: str, *, is_asked: bool) -> Table:
     features: Collection[str] = table.values.columns
     if common_rank(features) == rank:
         return table
-    depth = RANKS.index(rank) + 1
-    lineages = [_SEPARATOR.split(table.lineages.get(name, name)) for name in features]
-    if not any(len(steps) >= max(depth, 2) for steps in lineages):
+    depth = RANKS.index(rank)
+    lineages = [_steps_with_depths(table.lineages.get(name, name)) for name in features]
+    if not any(len(steps) > 1 and steps[-1][0] >= depth for steps in lineages):
         if not is_asked:
             return table
         raise ValueError(
             f"{table.name} has no lineages down to the rank {rank}: its features are "
             f"{listing(features, 3)}. Leave the rank out."
         )
-    clades = ["|".join(steps[:depth]) or "unclassified" for steps in lineages]
+    clades = [
+        "|".join(step for at, step in steps if at <= depth) or "unclassified" for steps in lineages
+    ]
     values = table.values.T.groupby(clades, sort=False).sum().T
     return replace(table, values=values, lineages={}).noting(
         f"Its {len(features):,} features were summed into {values.shape[1]:,} of the rank {rank}."

@@ -5,7 +5,7 @@ import io
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineSheet, CalamineWorkbook
 
 from beamcore.common.settings import listing, suggestion
 from beamcore.files import names
@@ -26,9 +26,7 @@ class Workbook:
         with readable_as(_KIND, source.name), source.open() as file:
             book = CalamineWorkbook.from_filelike(file)
             self._cells = {
-                title: book.get_sheet_by_name(title, load_merged_cells=False).to_python(
-                    skip_empty_area=False
-                )
+                title: _cells_of(book.get_sheet_by_name(title, load_merged_cells=True))
                 for title in book.sheet_names
             }
         self.titles = [title for title, rows in self._cells.items() if _is_table(rows)]
@@ -52,7 +50,9 @@ class Workbook:
                 f"{self._name} has no sheet {asked!r}.{suggestion(asked, self._cells)} "
                 f"Its sheets are {listing(self._cells)}."
             )
-        likely = [title for title in self.titles if any(map(_are_features, self._margins(title)))]
+        likely = [
+            title for title in self.titles if any(map(names.are_features, self._margins(title)))
+        ]
         for candidates in (self.titles, likely):
             if len(candidates) == 1:
                 return candidates[0]
@@ -67,13 +67,19 @@ class Workbook:
             yield [text for cell in cells if (text := _as_text(cell))]
 
 
+def _cells_of(sheet: CalamineSheet) -> list[list[Any]]:
+    """A merged cell's value stands in all that it covers, unless it is a title."""
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
+        if top < len(rows) and left < len(rows[top]) and sum(c != "" for c in rows[top]) > 1:
+            for row in rows[top : bottom + 1]:
+                row[left : right + 1] = [rows[top][left]] * len(row[left : right + 1])
+    return rows
+
+
 def _is_table(rows: list[list[Any]]) -> bool:
     widths = [sum(cell != "" for cell in row) for row in rows[:100]]
     return sum(width > 1 for width in widths) > 1 or any(isinstance(r[0], float) for r in rows[:9])
-
-
-def _are_features(cells: list[str]) -> bool:
-    return names.are_spectral(cells) or names.are_taxon_ids(cells) or names.are_species(cells)
 
 
 def _as_text(cell: object) -> str:

@@ -97,7 +97,7 @@ def plot_predicted(
     """Predicted against measured, for one `target` or for all. `dots` goes to ``Axes.scatter``."""
     table, ax = predicted_table(source, X, y), style.prepared(ax)
     if target is not None and "target" in table:
-        table = table[table["target"] == target]
+        table = table[table["target"].astype(str) == str(target)]
     if not ax.lines:
         middle = float(table["observed"].mean())
         ax.axline((middle, middle), slope=1, color=style.MUTED, lw=1)

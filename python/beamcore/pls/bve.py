@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -118,6 +118,7 @@ class BVE(MultiOutputMixin, RegressorMixin, ColumnSelector):
     """
 
     _path: EliminationPath
+    __metadata_request__fit: ClassVar = {"groups": True}
 
     def __init__(
         self,

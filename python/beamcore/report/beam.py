@@ -33,9 +33,9 @@ def beam_report(run: BeamRun) -> str:
         [
             Section(
                 "The model, and how well it predicts",
-                list(_verdicts(run)),
+                list(beam_verdicts(run)),
                 beam_scores(run),
-                _signed_names(run.model.best_model_),
+                _short_formula(run.model.best_model_),
                 plots=list(_lead_plots(run)),
             ),
             _model_section(run),
@@ -63,14 +63,17 @@ def beam_scores(run: BeamRun) -> list[Score]:
 
 
 def _test_score(label: str, model: Any, study: Study) -> list[Score]:
-    if (test := _usable_test(study)) is None:
+    if study.test is None or (table := plots.scores_table(model, *study.test)).empty:
         return []
-    table = plots.scores_table(model, *test)
+    metrics = plots.classifiers.rule_of(model).evaluate(*study.test)
+    if _usable_test(study) is None:
+        rate = "sensitivity" if table["is_case"].all() else "specificity"
+        detail = f"no AUC, as all {len(table)} test samples are of one class"
+        return [Score(label.replace("AUC", rate), f"{metrics[rate]:.0%}", detail)]
     scores, is_case = table["score"].to_numpy(), table["is_case"].to_numpy()
     clusters = study.test_clusters(table.index)
     interval = auc_interval(scores, is_case, clusters, is_out_of_fold=False)
-    area = plots.classifiers.rule_of(model).evaluate(*test)["auc"]
-    return [shared.honest_score(label, "AUC", area, interval)]
+    return [shared.honest_score(label, "AUC", metrics["auc"], interval)]
 
 
 def _usable_test(study: Study) -> Labelled | None:
@@ -79,7 +82,7 @@ def _usable_test(study: Study) -> Labelled | None:
     return study.test if study.test and classes <= set(study.test.y) else None
 
 
-def _verdicts(run: BeamRun) -> Iterator[str]:
+def beam_verdicts(run: BeamRun) -> Iterator[str]:
     yield from shared.caveats(run)
     if (validation := run.validation) is None:
         return
@@ -93,12 +96,18 @@ def _verdicts(run: BeamRun) -> Iterator[str]:
 
 
 def _rates(validation: Validation) -> str:
-    table = validation.table
-    is_right = (table["call"] == table["observed"]).groupby(
-        table["observed"] == validation.case_class
+    everyone = validation.table
+    table = everyone[everyone["call"].isin(everyone["observed"])]
+    is_right, is_case = (
+        table["call"] == table["observed"],
+        table["observed"] == validation.case_class,
     )
-    specificity, sensitivity = is_right.mean()
-    return f"sensitivity is {sensitivity:.0%} and specificity {specificity:.0%}"
+    text = (
+        f"sensitivity is {is_right[is_case].mean():.0%} and specificity "
+        f"{is_right[~is_case].mean():.0%}"
+    )
+    rejected = 1 - len(table) / len(everyone)
+    return f"{text}, leaving out the {rejected:.0%} that were rejected" if rejected else text
 
 
 def _model_section(run: BeamRun) -> Section:
@@ -222,7 +231,7 @@ def _scorecard_section(run: BeamRun) -> Section | None:
 def _tables(run: BeamRun) -> Iterator[Table]:
     model = run.model
     best = model.models_.drop_duplicates("k").sort_values("k")
-    formulas = [Named("", _signed_names(one)) for one in best["model"]]
+    formulas = [Named("", _short_formula(one)) for one in best["model"]]
     figures = best[["k", "language", "data_type", "fit", "auc"]].assign(Features=np.array(formulas))
     yield Table(
         "The best model of each size",
@@ -248,16 +257,20 @@ def _tables(run: BeamRun) -> Iterator[Table]:
         yield Table("Importance", table, "The fall in AUC when a feature is shuffled.")
 
 
-def _signed_names(model: SignedModel) -> str:
+def signed_names(model: SignedModel) -> list[str]:
+    """Short ones, the added first."""
     terms = zip(model.coefficients.values(), short_names(list(model.coefficients)), strict=True)
+    return [f"{_sign_text(sign)} {name}" for sign, name in sorted(terms, key=lambda term: -term[0])]
+
+
+def _short_formula(model: SignedModel) -> str:
     return " \N{EN SPACE}".join(
-        f"{_sign_text(sign)}\N{NO-BREAK SPACE}{name}"
-        for sign, name in sorted(terms, key=lambda term: -term[0])
+        term.replace(" ", "\N{NO-BREAK SPACE}", 1) for term in signed_names(model)
     )
 
 
 def _sign_text(sign: int) -> str:
-    return "+" if sign > 0 else "\N{MINUS SIGN}"
+    return "+" if sign > 0 else "-"
 
 
 def _named(features: Sequence[str], study: Study) -> list[Named]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from beamcore.beam.classifier import BeamClassifier
 from beamcore.beam.options import METHOD, METRIC, TEST
 from beamcore.common.installation import __version__
-from beamcore.common.settings import split_list
+from beamcore.common.settings import listing, split_list
+from beamcore.files.taxonomy import short_names
 from beamcore.report.runs import BeamRun
 from beamcore.report.shared import validation_sentences
 
@@ -31,6 +32,14 @@ def method_sentences(run: BeamRun) -> Iterator[str]:
     if model.best_model_.normalize:
         yield "Each sample was divided by its total."
     yield _preselection(model)
+    if model.max_features_per_class:
+        yield f"At most {model.max_features_per_class} of each sign were taken."
+    for features, fate in (
+        (model.include_features, "forced into every"),
+        (model.exclude_features, "kept out of every"),
+    ):
+        if features:
+            yield f"These were {fate} model: {listing(short_names(list(map(str, features))), 20)}."
     yield _search(model)
     if model.outer_folds:
         yield (
@@ -66,8 +75,8 @@ def _preselection(model: BeamClassifier) -> str:
         )
     return (
         f"Features present in at least {model.feature_minimal_prevalence_pct:g}% of a class were "
-        f"ranked and given a sign by a {_TESTS[test]}. {cut} were searched "
-        f"({model.features_['selected'].sum():,})."
+        f"ranked and given a sign by a {_TESTS[test]}. {cut} were eligible, and "
+        f"{model.features_['selected'].sum():,} were searched."
     )
 
 

@@ -39,7 +39,7 @@ def bve_report(run: BveRun) -> str:
     path = plots.error_by_size_table(model).set_axis(
         ["Columns", "Components", "RMSE", "SE"], axis=1
     )
-    tables = [Table("The path", path, "These errors are selection scores."), *_target_table(run)]
+    tables = [Table("The path", path, "These errors are selection scores.")]
     return render(
         f"A calibration for {listing(_targets(model))}",
         f"{n_kept:,} of {X.shape[1]:,} columns, chosen on {len(X):,} spectra",
@@ -77,27 +77,36 @@ def bve_verdicts(run: BveRun) -> Iterator[str]:
     yield from shared.caveats(run)
     if (validation := run.validation) is None:
         return
-    y = run.study.y.to_numpy()
-    deviation = rmse(y - y.mean(axis=0))
-    change = validation.score / validation.baseline_score - 1 if validation.baseline_score else 0
-    if validation.interval[1] >= deviation:
-        verdict = "These data do not show that the spectra predict it better than its mean does."
-    elif change > _ALIKE:
-        verdict = (
-            f"Selection does not help here: the error is {change:.0%} above that of all columns."
-        )
-    elif change < -_ALIKE:
-        verdict = f"The error is {-change:.0%} below that of all columns."
-    else:
-        verdict = (
-            f"The error is within {_ALIKE:.0%} of that of all columns, so selection gains only "
-            "brevity."
-        )
     yield (
-        "Out of fold, the whole selection is redone without the samples that it is then judged on. "
-        f"The target's standard deviation is {validation.formatted(deviation)}, so R² is "
-        f"{1 - (validation.score / deviation) ** 2:.3f}. {verdict}"
+        "Out of fold, the whole selection is redone without the samples that it is then judged on."
     )
+    table = validation.table
+    by_target = table.groupby("target", sort=False) if "target" in table else [("", table)]
+    for name, (_, rows) in zip(_targets(run.model), by_target, strict=True):
+        observed = rows["observed"].to_numpy()
+        deviation = rmse(observed - observed.mean())
+        error, whole = (
+            rmse(rows[column].to_numpy() - observed) for column in ("predicted", "baseline")
+        )
+        upper = error * validation.interval[1] / (validation.score or 1)
+        yield (
+            f"For {name}, the error is {validation.formatted(error)} and the standard deviation "
+            f"{validation.formatted(deviation)}, so R² is {1 - (error / deviation) ** 2:.3f}. "
+            + (
+                "These data do not show that the spectra predict it."
+                if upper >= deviation
+                else _gain(error, whole)
+            )
+        )
+
+
+def _gain(error: float, of_all_columns: float) -> str:
+    change = error / of_all_columns - 1 if of_all_columns else 0
+    if change > _ALIKE:
+        return f"Selection does not help here: the error is {change:.0%} above that of all columns."
+    if change < -_ALIKE:
+        return f"The error is {-change:.0%} below that of all columns."
+    return f"The error is within {_ALIKE:.0%} of that of all columns."
 
 
 def kept_bands(model: BVE) -> str:
@@ -155,14 +164,6 @@ def _draw_predicted(run: BveRun, target: str, ax: Axes) -> None:
         draw(run.model, *run.study.test, label="test", color=style.CASE)
 
 
-def _target_table(run: BveRun) -> Iterator[Table]:
-    if run.validation is not None and "target" in (table := run.validation.table):
-        errors = table[["predicted", "baseline"]].sub(table["observed"], axis=0)
-        by_target = errors.pow(2).groupby(table["target"], sort=False).mean().pow(0.5).reset_index()
-        headings = ["Target", "Out-of-fold RMSE", "With all columns"]
-        yield Table("Each target", by_target.set_axis(headings, axis=1), is_folded=False)
-
-
 def _method_sentences(run: BveRun) -> Iterator[str]:
     model, X = run.model, run.study.X
     if model.interval_width is not None:
@@ -183,6 +184,8 @@ def _method_sentences(run: BveRun) -> Iterator[str]:
         "components) "
         f"had the lowest RMSE in {model.n_folds}-fold cross-validation{grouped}."
     )
+    if model.keep:
+        yield f"These columns had to stay: {listing(model.keep)}."
     yield (
         "The final model is "
         f"{_CHOICES.get(str(model.choose), 'the subset of the size asked for')}: "

@@ -1,5 +1,6 @@
 """The parts that both kinds of report have."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,7 +14,12 @@ from beamcore.validation.statistics import LEVEL
 
 def honest_score(label: str, metric: str, score: float, interval: tuple[float, float]) -> Score:
     lower, upper = (format_score(metric, end) for end in interval)
-    return Score(label, format_score(metric, score), f"{LEVEL:.0%} interval {lower} to {upper}")
+    detail = f"{LEVEL:.0%} interval {lower} to {upper}"
+    return Score(
+        label,
+        format_score(metric, score),
+        "too few samples for an interval" if math.isnan(interval[0]) else detail,
+    )
 
 
 def out_of_fold_score(validation: Validation, whose: str = "") -> Score:

@@ -8,7 +8,7 @@ import pandas as pd
 from beamcore.beam.config import Config
 from beamcore.common.settings import listing, suggestion
 from beamcore.files.layout import metadata_of
-from beamcore.files.table import Metadata
+from beamcore.files.table import Hints, Metadata
 from beamcore.files.tables import load_sheets
 
 
@@ -62,7 +62,7 @@ def read_strata(config: Config, samples: "pd.Index[Any]") -> "pd.Series[str] | N
 
 
 def _read(path: str, subject: str) -> Metadata:
-    table = metadata_of(load_sheets(path)[0], ids=[subject, f"{subject}_name"])
+    table = metadata_of(load_sheets(path)[0], Hints(), ids=[subject, f"{subject}_name"])
     if not table.has_ids:
         raise ValueError(f"{path}: expected a column named {subject} or {subject}_name.")
     return table

@@ -22,7 +22,8 @@ _names_labels = names.one_of(
 )
 _is_control = names.one_of(
     r"(healthy|control|normal|negative)\w* \w+control ctrl? ctl con hc hd h nc n no none false neg "
-    r"non\w+ not\w+ no(disease|cancer) well lean placebo untreated unaffected benign wt wildtype"
+    r"non\w+ not\w+ un\w+ed hv td nt cn neurotypical no(disease|cancer) well lean placebo benign "
+    r"wt wildtype"
 )
 _is_case = names.one_of(
     r"cases? patients? diseased? ill sick yes y true pos(itive)? \w*cancer tumou?r affected treated"
@@ -76,6 +77,9 @@ def read_cohort(
         join.drop(empty_samples(X), "only zeros")
     group_of = join.groups()
 
+    _require_several(
+        column, given[join.samples].isin(cases).map({True: cases[0], False: controls[0]})
+    )
     case_class, control_class = _class_names(cases, controls)
     is_case = given[join.samples].isin(cases)
     y = is_case.map({True: case_class, False: control_class})
@@ -83,6 +87,11 @@ def read_cohort(
         f"Labels: {column}. Cases: {is_case.sum()} labelled {case_class!r}. "
         f"Controls: {(~is_case).sum()} labelled {control_class!r}."
     )
+    if (
+        not (case or control)
+        and _likeness_to_a_case(cases[0])[:2] == _likeness_to_a_case(controls[0])[:2]
+    ):
+        join.notes.append("Which is the case class was a guess. Set it with case= or --case.")
     headline = describe_abundances(X.loc[join.samples])
     return join.study(
         y, group_of, headline, case_class=case_class, class_meanings=_meanings(y, candidates)
@@ -105,9 +114,9 @@ def _label_column(columns: list[Column]) -> Column:
     if len(columns) == 1:
         return columns[0]
     labels = {column.name: _labels_in(column) for column in columns}
-    chosen = [column for column in columns if _names_labels(column.name)]
-    if not chosen:
-        chosen = [c for c in columns if labels[c.name][labels[c.name] != ""].nunique() == 2]
+    binary = [column for column in columns if len(set(labels[column.name]) - {""}) == 2]
+    named = [column for column in columns if _names_labels(column.name)]
+    chosen = [column for column in named if column in binary] or named or binary
     splits = {tuple(pd.factorize(labels[column.name])[0]) for column in chosen}
     return only_one(chosen[:1] if len(splits) == 1 else chosen, columns, "the labels")
 

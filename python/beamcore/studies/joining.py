@@ -20,8 +20,9 @@ from beamcore.studies.study import Labelled, Study
 
 _FILE_ENDING = re.compile(r"\.(csv|tsv|txt|tab|gz|xls[xmb]?|ods|parquet)(:|$)", re.IGNORECASE)
 # What profilers add to an id, and what R and spreadsheets do to a numeric one.
-_DECORATION = re.compile(r"[._-](profiled?|metaphlan\w*|taxonomic_profile)$|^x(?=\d)|^0+|\.0$")
-_names_groups = names.one_of("(subject|patient|host|individual|participant|group)s?(id)?")
+_DECORATION = re.compile(
+    r"[._-](profiled?|metaphlan\w*|taxonomic_profile|bracken)$|^x(?=\d)|^0+|\.0$"
+)
 
 
 @dataclass(frozen=True)
@@ -129,7 +130,7 @@ class Join:
         if self._groups is None:
             return None
         columns = self.candidates(self._groups)
-        likely = [column for column in columns if _names_groups(column.name)]
+        likely = [column for column in columns if names.heads_subjects(column.name)]
         column = only_one(columns if len(columns) == 1 else likely, columns, "the groups")
         groups = unified(column.text())
         self.require(column, groups != "", "group")
@@ -187,9 +188,15 @@ class Join:
 
 def joined(table: Table, source: Metadata, notes: list[str]) -> Metadata:
     """`source`, under the table's ids and in their order. What is remarkable goes to `notes`."""
-    ours, theirs, file = table.values.index, source.rows.index, source.sheet.name
-    if not (table.metadata.has_ids and source.has_ids):
+    own, file = table.metadata, source.sheet.name
+    if all(side.are_row_numbers or not side.has_ids for side in (own, source)) or not (
+        own.has_ids and source.has_ids
+    ):
         return _joined_without_ids(table, source, notes)
+    id_of = {sample: own.replicated.get(sample, sample) for sample in table.values.index}
+    ours = pd.Index(dict.fromkeys(id_of.values()))
+    source = _by_matching_column(source, ours)
+    theirs = source.rows.index
     partners = _partners(ours, theirs)
     if not partners:
         turned = table.values.columns.isin(theirs).any()
@@ -209,7 +216,8 @@ def joined(table: Table, source: Metadata, notes: list[str]) -> Metadata:
         )
     if unused := theirs.difference(list(partners.values()), sort=False).tolist():
         notes.append(f"{file} has {len(unused)} samples that the table lacks: {listing(unused)}.")
-    return replace(source, rows=source.rows[list(partners.values())].set_axis(list(partners)))
+    matched = {sample: partners[name] for sample, name in id_of.items() if name in partners}
+    return replace(source, rows=source.rows[list(matched.values())].set_axis(list(matched)))
 
 
 def only_one(chosen: list[Column], among: list[Column], what: str) -> Column:
@@ -248,6 +256,18 @@ def _column_and_value(test: str) -> tuple[Reference, str]:
     return reference, value
 
 
+def _by_matching_column(source: Metadata, ours: "pd.Index[str]") -> Metadata:
+    """A file may have several kinds of id, such as a sample's and its sequencing run's."""
+    if not _partners(ours, source.rows.index):
+        for name in source.described:
+            cells = source.text(name)
+            if cells.is_unique and 2 * cells.isin(ours).sum() > min(len(cells), len(ours)):
+                return replace(
+                    source, rows=source.rows.set_axis(list(cells)), id_column=source.columns[name]
+                )
+    return source
+
+
 def _partners(ours: "pd.Index[str]", theirs: "pd.Index[str]") -> dict[str, str]:
     """Ids that are equal, or that are alone in being alike."""
 
@@ -265,8 +285,8 @@ def _partners(ours: "pd.Index[str]", theirs: "pd.Index[str]") -> dict[str, str]:
 
 def _joined_without_ids(table: Table, source: Metadata, notes: list[str]) -> Metadata:
     ours, file = table.values.index, source.sheet.name
-    if table.metadata.has_ids or source.has_ids:
-        lacking, other = (file, table.name) if table.metadata.has_ids else (table.name, file)
+    if any(side.has_ids and not side.are_row_numbers for side in (table.metadata, source)):
+        lacking, other = (file, table.name) if not source.has_ids else (table.name, file)
         raise ValueError(
             f"{lacking} has no column of sample ids, so it cannot be joined to {other}. Add one "
             "named 'sample', with each id once."

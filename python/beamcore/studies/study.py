@@ -52,8 +52,14 @@ class Study:
         return class_text(label) if meaning is None else f"{meaning} ({class_text(label)})"
 
     def test_clusters(self, samples: "pd.Index[Any]") -> Indices:
-        """One number for those of these test samples that are not independent."""
-        labels = samples if self.test_groups is None else self.test_groups[samples]
+        """One number for those of these test samples that are not independent.
+
+        A test set of one group shows how the model does in that group, sample by sample.
+        """
+        are_several = self.test_groups is not None and self.test_groups.nunique() > 1
+        labels = (
+            self.test_groups[samples] if self.test_groups is not None and are_several else samples
+        )
         return np.asarray(pd.factorize(labels)[0], dtype=np.int64)
 
     def account(self) -> list[str]:

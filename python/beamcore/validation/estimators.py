@@ -1,12 +1,16 @@
 """What validation needs to know about each kind of estimator."""
 
 import functools
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+import sklearn
+from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.model_selection import GroupKFold, PredefinedSplit, StratifiedGroupKFold
 from sklearn.pipeline import Pipeline
+from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
 from beamcore.beam.classifier import BeamClassifier
@@ -22,9 +26,9 @@ def parts_of(estimator: Any) -> Iterator[Any]:
     if isinstance(estimator, Pipeline):
         for _, step in estimator.steps:
             yield from parts_of(step)
-    elif hasattr(estimator, "refit"):
+    elif hasattr(estimator, "param_grid") or hasattr(estimator, "param_distributions"):
         yield from parts_of(getattr(estimator, "best_estimator_", estimator.estimator))
-    else:
+    elif estimator not in (None, "passthrough"):
         yield estimator
 
 
@@ -40,12 +44,55 @@ def fit_on(
     """A fitted copy. X, y and groups are the `rows` of the whole table."""
     model = clone(estimator)
     n_groups = 0 if groups is None else len(np.unique(groups))
-    for part in parts_of(model):
+    nested = [
+        part for part in (model, *model.get_params().values()) if isinstance(part, BaseEstimator)
+    ]
+    for part in nested:
         if isinstance(part, SearchEstimator):
             part.set_params(**_for_one_fold(part.get_params(), rows, n_groups, n_threads))
-    return model.fit(
-        X, y, **dict.fromkeys(_groups_arguments(model) if n_groups > 1 else (), groups)
-    )
+        elif n_groups > 1 and isinstance(count := getattr(part, "cv", ""), int | None):
+            splitter = StratifiedGroupKFold if is_classifier(part) else GroupKFold
+            part.set_params(cv=splitter(min(count or 5, n_groups)))
+    with sklearn.config_context(enable_metadata_routing=n_groups > 1 or None):
+        takes_groups = n_groups > 1 and (
+            has_fit_parameter(model, "groups")
+            or get_routing_for_object(model).consumes("fit", ["groups"])
+        )
+        return model.fit(own_copy(X, model), y, **{"groups": groups} if takes_groups else {})
+
+
+def own_copy(X: Any, model: Any) -> Any:
+    """Other libraries' estimators may change their input."""
+    return X if isinstance(model, SearchEstimator) else X.copy()
+
+
+def as_seen_by(searcher: Any, model: Any, X: Any) -> Any:
+    """X after the steps that come before it."""
+    X = own_copy(X, model)
+    for step in _steps_before(searcher, model):
+        X = step.transform(X)
+    return X
+
+
+def selection_of(model: Any, names: list[str]) -> tuple[dict[str, int], int]:
+    """The chosen features, by their `names` in X if they can be traced, and how many there were."""
+    searcher = searcher_in(model)
+    chosen = chosen_features(searcher)
+    if searcher is None:
+        return chosen, len(names)
+    traced: Any = names
+    try:
+        for step in _steps_before(searcher, model):
+            traced = step.get_feature_names_out(traced)
+    except (AttributeError, ValueError):
+        return chosen, searcher.n_features_in_
+    name_of = dict(zip(searcher._names(), traced, strict=True))
+    n_features = len(names) if set(traced) <= set(names) else len(traced)
+    return {name_of[name]: sign for name, sign in chosen.items()}, n_features
+
+
+def _steps_before(searcher: Any, model: Any) -> Iterator[Any]:
+    return itertools.takewhile(lambda part: part is not searcher, parts_of(model))
 
 
 @functools.singledispatch
@@ -89,8 +136,9 @@ def _for_one_fold(
             changes[name] = n_groups
     if np.ndim(settings.get("inner_folds", 0)):
         changes["inner_folds"] = np.asarray(settings["inner_folds"])[rows]
-    if isinstance(settings.get("cv"), list | tuple):
-        folds = [[_places_in(rows, part) for part in fold] for fold in settings["cv"]]
+    if isinstance(given := settings.get("cv"), list | tuple | PredefinedSplit):
+        given = given.split() if isinstance(given, PredefinedSplit) else given
+        folds = [[_places_in(rows, part) for part in fold] for fold in given]
         changes["cv"] = [fold for fold in folds if all(map(len, fold))]
     return {name: value for name, value in changes.items() if name in settings}
 
@@ -98,11 +146,3 @@ def _for_one_fold(
 def _places_in(rows: Indices, part: Any) -> Indices:
     members = np.asarray(part)
     return np.flatnonzero(members[rows] if members.dtype == bool else np.isin(rows, members))
-
-
-def _groups_arguments(estimator: Any) -> Iterator[str]:
-    if isinstance(estimator, Pipeline):
-        for name, step in estimator.steps:
-            yield from (f"{name}__{argument}" for argument in _groups_arguments(step))
-    elif hasattr(estimator, "refit") or has_fit_parameter(estimator, "groups"):
-        yield "groups"

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import is_classifier
 
@@ -18,7 +17,7 @@ from beamcore.common.samples import Samples, as_targets
 from beamcore.pls.bve import BVE
 from beamcore.pls.vip import VIPElimination
 from beamcore.validation import statistics
-from beamcore.validation.estimators import fit_on, parts_of, searcher_in
+from beamcore.validation.estimators import as_seen_by, fit_on, own_copy, parts_of, searcher_in
 
 
 class Part(NamedTuple):
@@ -55,13 +54,12 @@ class ClassJudge:
 
     def verdict(self, model: Any, training: Part, X: Any) -> Verdict:
         known, is_case = self.is_known(training.y), training.y == self.classes[1]
-        if isinstance(model, VIPElimination):
-            model = _pls_after(model, Part(training.X, is_case.astype(float), None))
-            seen, scores = (model.predict(part) for part in (training.X, X))
+        if _only_selects(model):
+            seen, scores = _by_pls_after(model, training.X, is_case.astype(float), training.X, X)
             calls = np.where(scores >= is_case.mean(), self.classes[1], self.classes[0])
         else:
             seen, scores = (self._case_scores(model, part) for part in (training.X, X))
-            calls = model.predict(X)
+            calls = model.predict(own_copy(X, model))
         places = statistics.comparable(scores, seen[known], is_case[known])
         return Verdict(places, statistics.auc(seen[known], is_case[known]), list(calls))
 
@@ -69,7 +67,7 @@ class ClassJudge:
         own = searcher_in(model)
         shared = {name: getattr(own, name, None) for name in ("normalize", "exclude_features")}
         single = BeamClassifier(
-            **shared if own is model else {"normalize": None},
+            **shared if own is next(parts_of(model)) else {"normalize": None},
             data_type="raw",
             k_stop=1,
             n_models_kept=1,
@@ -91,6 +89,7 @@ class ClassJudge:
         return labels.encode(y, self.classes, self.unknown_class)
 
     def _case_scores(self, model: Any, X: Any) -> Floats:
+        X = own_copy(X, model)
         has_margin = hasattr(model, "decision_function")
         scores = model.decision_function(X) if has_margin else model.predict_proba(X)[:, 1]
         return np.asarray(scores if model.classes_[1] == self.classes[1] else -scores, dtype=float)
@@ -113,15 +112,19 @@ class TargetJudge:
 
     def verdict(self, model: Any, training: Part, X: Any) -> Verdict:
         own = searcher_in(model)
-        if isinstance(model, VIPElimination):
-            model = _pls_after(model, training)
+        if _only_selects(model):
+            (predictions,) = _by_pls_after(model, training.X, training.y, X)
+        else:
+            predictions = model.predict(own_copy(X, model))
         if isinstance(own, BVE):
             selection_score = own.selection_rmse_
         elif isinstance(own, VIPElimination):
             selection_score = own.rounds_["error"][own.best_round_]
         else:
-            selection_score = self.score(_shaped(model.predict(training.X), training.y), training.y)
-        return Verdict(_shaped(model.predict(X), training.y), float(selection_score))
+            selection_score = self.score(
+                _shaped(model.predict(own_copy(training.X, model)), training.y), training.y
+            )
+        return Verdict(_shaped(predictions, training.y), float(selection_score))
 
     def baseline(self, model: Any, training: Part, X: Any, n_threads: int) -> Floats:
         n_samples, n_features = training.X.shape
@@ -164,19 +167,24 @@ def judge_for(estimator: Any, y: Any, samples: Samples) -> tuple[Judge, NDArray[
     return TargetJudge(), values[:, 0] if n_dimensions == 1 else values
 
 
-def _pls_after(selector: VIPElimination, training: Part) -> BVE:
-    """PLS on its selection, as a model of all the columns."""
-    n_components = int(selector.rounds_["n_components"][selector.best_round_])
-    left_out = np.flatnonzero(~selector.support_).tolist()
-    X = training.X.to_numpy() if isinstance(training.X, pd.DataFrame) else training.X
-    return BVE(
-        n_components=n_components,
-        n_steps=1,
-        n_folds=min(len(X), 10),
-        keep=selector.selected_indices_,
-        column_groups={"left out": left_out},
+def _only_selects(model: Any) -> bool:
+    return isinstance(list(parts_of(model))[-1], VIPElimination)
+
+
+def _by_pls_after(model: Any, X: Any, y: NDArray[Any], *tables: Any) -> list[Floats]:
+    """The predictions for `tables` of PLS on its selection."""
+    selector = searcher_in(model)
+    training, *others = (
+        np.asarray(as_seen_by(selector, model, table))[:, selector.support_]
+        for table in (X, *tables)
+    )
+    pls = BVE(
+        n_components=int(selector.rounds_["n_components"][selector.best_round_]),
+        min_features=training.shape[1],
+        n_folds=min(len(training), 10),
         n_threads=selector.n_threads,
-    ).fit(X, training.y)
+    ).fit(training, y)
+    return [pls.predict(table) for table in others]
 
 
 def _shaped(predictions: Any, like: NDArray[Any]) -> Floats:

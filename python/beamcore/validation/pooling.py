@@ -1,6 +1,7 @@
 """From the folds' results to one Validation."""
 
 import itertools
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -42,7 +43,7 @@ def pooled(
     n_targets = means.shape[1]
     table = pd.DataFrame(
         {
-            "sample": index[rows].repeat(n_targets),
+            "sample": index[rows].to_flat_index().repeat(n_targets),
             "fold": folds.index.repeat(folds["n_held_out"] * n_targets),
             "observed": observed.ravel(),
             "predicted": predicted.ravel(),
@@ -53,8 +54,14 @@ def pooled(
         table.insert(2, "target", np.tile(means.columns, len(rows)))
     if isinstance(judge, ClassJudge):
         table["call"] = list(itertools.chain(*(r.verdict.calls for r in results)))
-    stability = _stability([result.chosen for result in results])
-    counts = np.rint(stability["frequency"].to_numpy() * len(results)).astype(np.int64)
+    chosen = [result.chosen for result in results]
+    size = len(chosen) // plan.n_repeats
+    indices = [
+        _stability_index(chosen[first : first + size], results[0].n_features)
+        for first in range(0, len(chosen), size)
+    ]
+    # Given folds may leave a permutation with one class, and so with no score.
+    permutation_scores = permutation_scores[~np.isnan(permutation_scores)]
     gains = (permutation_scores - score) * (1 if judge.higher_is_better else -1)
     n_as_good = np.count_nonzero(gains >= -1e-12 * abs(score))
     return Validation(
@@ -71,13 +78,16 @@ def pooled(
         predictions=means.iloc[:, 0].rename("predicted") if predicted.ndim == 1 else means,
         table=table,
         folds=folds,
-        stability=stability,
-        stability_index=statistics.stability_index(
-            counts, len(results), results[0].n_features or 1
-        ),
+        stability=_stability(chosen),
+        stability_index=float(np.mean(indices)),
         p_value=(1 + n_as_good) / (1 + len(gains)) if len(gains) else None,
         permutation_scores=permutation_scores,
     )
+
+
+def _stability_index(chosen: list[dict[str, int]], n_features: int) -> float:
+    counts = Counter(itertools.chain(*chosen))
+    return statistics.stability_index(np.array(list(counts.values())), len(chosen), n_features)
 
 
 def _stability(chosen: list[dict[str, int]]) -> pd.DataFrame:

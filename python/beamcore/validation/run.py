@@ -1,24 +1,25 @@
 """``validate``, and the checks of its arguments."""
 
 import warnings
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from sklearn.base import clone
 
 from beamcore.common.arrays import Indices
-from beamcore.common.folds import Fold, given_folds, numbered
+from beamcore.common.folds import Fold, numbered
 from beamcore.common.runtime import ProgressCallback
-from beamcore.common.samples import Samples, as_samples
+from beamcore.common.samples import as_samples
 from beamcore.common.settings import SettingError, count, whole_number
 from beamcore.common.workers import run_tasks
 from beamcore.validation.estimators import searcher_in
-from beamcore.validation.judges import Judge, judge_for
+from beamcore.validation.judges import judge_for
 from beamcore.validation.pooling import pooled
 from beamcore.validation.result import Validation
-from beamcore.validation.tasks import Plan, held_out_rows, run_task
+from beamcore.validation.tasks import Plan, checked_folds, run_task
 
 
 def validate(
@@ -68,18 +69,29 @@ def validate(
     for name, value in (("n_permutations", n_permutations), ("seed", seed)):
         if whole_number(name, value) < 0:
             raise SettingError(name, f"must be at least 0, but is {value}.")
-    samples = as_samples(X)
+    is_named = isinstance(X, pd.DataFrame) and not X.index.equals(pd.RangeIndex(len(X)))
+    # Missing values are for the estimator to refuse, or to fill in.
+    samples = (
+        replace(as_samples(X.reset_index(drop=True)), index=X.index) if is_named else as_samples(X)
+    )
     judge, outcomes = judge_for(estimator, y, samples)
     group_of = None if groups is None else numbered(groups, samples, "groups")
     is_count = isinstance(cv, int | np.integer)
     if count("n_repeats", n_repeats) > 1 and not is_count:
         raise SettingError("n_repeats", "needs cv to be a count. Use a splitter that repeats.")
+    if isinstance(getattr(searcher_in(estimator), "cv", None), Iterator):
+        raise SettingError(
+            "cv", "of the estimator is a generator, which serves one fit. Use a list."
+        )
     blank = clone(estimator)
     if (own := searcher_in(blank)) is not None:
         own.set_params(on_progress=None)  # which may not survive being sent to a worker
-    cv = int(cv) if is_count else _checked(cv, samples, outcomes, groups, judge)
+    if is_count:
+        cv = int(cv)
+    elif isinstance(cv, str) or not hasattr(cv, "split"):
+        cv = checked_folds(cv, samples, outcomes, groups, judge)
     stratum_of = None if strata is None else numbered(strata, samples, "strata")
-    plan = Plan(blank, samples, outcomes, group_of, stratum_of, judge, cv, n_repeats, seed)
+    plan = Plan(blank, samples, outcomes, group_of, stratum_of, judge, cv, groups, n_repeats, seed)
     folds = plan.folds
     _warn_of_single_groups(folds, group_of)
     results = list(
@@ -95,24 +107,6 @@ def validate(
     index = pd.RangeIndex(len(outcomes)) if samples.index is None else samples.index
     targets = list(y.columns) if isinstance(y, pd.DataFrame) else None
     return pooled(plan, results[: len(folds)], np.array(results[len(folds) :]), index, targets)
-
-
-def _checked(cv: Any, samples: Samples, y: NDArray[Any], groups: Any, judge: Judge) -> list[Fold]:
-    if cv is None:
-        raise SettingError("cv", "cannot be None. Give a count, a splitter or a list of folds.")
-    folds, known = given_folds(cv, samples, y, groups), judge.is_known(y)
-    for number, (training, held_out) in enumerate(folds):
-        rows = np.concatenate([training, held_out])
-        if len(outside := rows[(rows < 0) | (rows >= len(y))]):
-            raise SettingError("cv", f"names row {outside[0]}, but X has {len(y)} rows.")
-        if len(shared := np.intersect1d(training, held_out)):
-            raise SettingError("cv", f"puts row {shared[0]} in both parts of fold {number}.")
-    folds = [(training, rows[known[rows]]) for training, rows in folds if known[rows].any()]
-    if not folds or np.isnan(
-        judge.score(np.zeros(y[held_out_rows(folds)].shape), y[held_out_rows(folds)])
-    ):
-        raise SettingError("cv", "must hold out some samples, and of both classes if y has two.")
-    return folds
 
 
 def _warn_of_single_groups(folds: list[Fold], groups: Indices | None) -> None:

@@ -91,7 +91,8 @@ def stability_index(counts: Indices, n_folds: int, n_features: int) -> float:
 def _variance(influence: Floats, clusters: Indices, is_out_of_fold: bool) -> tuple[float, float]:
     """With the quantile of Student's t that goes with it."""
     sums = np.bincount(np.unique(clusters, return_inverse=True)[1], influence)
-    freedom = max(len(sums) - 1, 1)
+    if (freedom := len(sums) - 1) == 0:
+        return np.nan, np.nan
     variance = np.square(sums).sum() * len(sums) / freedom
     factor = _SHARED_TRAINING if is_out_of_fold else 1
     return float(factor * variance), float(stats.t.ppf((1 + LEVEL) / 2, freedom))

@@ -10,10 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from beamcore.common.arrays import Floats, Indices
-from beamcore.common.folds import Fold, folds_of
-from beamcore.common.samples import Samples
+from beamcore.common.folds import Fold, folds_of, given_folds
+from beamcore.common.samples import Samples, default_names
 from beamcore.common.settings import SettingError
-from beamcore.validation.estimators import chosen_features, fit_on, searcher_in
+from beamcore.validation.estimators import fit_on, selection_of
 from beamcore.validation.judges import Judge, Part, Verdict
 from beamcore.validation.permutations import shuffled_rows
 
@@ -28,7 +28,8 @@ class Plan:
     groups: Indices | None
     strata: Indices | None
     judge: Judge
-    cv: int | list[Fold]
+    cv: Any  # a count, a splitter or a list of folds
+    given_groups: Any
     n_repeats: int
     seed: int
 
@@ -43,6 +44,8 @@ class Plan:
     def folds_for(self, y: NDArray[Any]) -> list[Fold]:
         if isinstance(self.cv, list):
             return self.cv
+        if not isinstance(self.cv, int):
+            return checked_folds(self.cv, self.samples, y, self.given_groups, self.judge)
         groups = self.groups_of(self.order)
         strata = None if self.strata is None else self.strata[self.order]
         deals = (
@@ -97,13 +100,13 @@ def _fit(plan: Plan, fold: Fold, y: NDArray[Any], n_threads: int) -> tuple[Any, 
 
 def _run_fold(plan: Plan, fold: Fold, n_threads: int) -> FoldResult:
     model, training, X = _fit(plan, fold, plan.y, n_threads)
-    own = searcher_in(model)
-    return FoldResult(
-        plan.judge.verdict(model, training, X),
-        plan.judge.baseline(model, training, X, n_threads),
-        chosen_features(own),
-        getattr(own, "n_features_in_", 0),
-    )
+    verdict = plan.judge.verdict(model, training, X)
+    try:
+        baseline = plan.judge.baseline(model, training, X, n_threads)
+    except ValueError:  # such as for missing values, which only the estimator fills in
+        baseline = np.full_like(verdict.predictions, np.nan)
+    names = plan.samples.columns or default_names(plan.samples.n_features)
+    return FoldResult(verdict, baseline, *selection_of(model, names))
 
 
 def _run_permutation(plan: Plan, number: int, n_threads: int) -> float:
@@ -112,6 +115,8 @@ def _run_permutation(plan: Plan, number: int, n_threads: int) -> float:
     y = plan.y.copy()
     y[known] = y[known[shuffled_rows(y[known], plan.groups_of(known), rng)]]
     folds = plan.folds_for(y)
+    if any((y[rows] == y[rows[0]]).all() for rows, _ in folds):
+        return np.nan
     predictions = [
         plan.judge.verdict(*_fit(plan, fold, y, n_threads)).predictions for fold in folds
     ]
@@ -120,3 +125,23 @@ def _run_permutation(plan: Plan, number: int, n_threads: int) -> float:
 
 def held_out_rows(folds: Iterable[Fold]) -> Indices:
     return np.concatenate([rows for _, rows in folds])
+
+
+def checked_folds(
+    cv: Any, samples: Samples, y: NDArray[Any], groups: Any, judge: Judge
+) -> list[Fold]:
+    if cv is None:
+        raise SettingError("cv", "cannot be None. Give a count, a splitter or a list of folds.")
+    folds, known = given_folds(cv, samples, y, groups), judge.is_known(y)
+    for number, (training, held_out) in enumerate(folds):
+        rows = np.concatenate([training, held_out])
+        if len(outside := rows[(rows < 0) | (rows >= len(y))]):
+            raise SettingError("cv", f"names row {outside[0]}, but X has {len(y)} rows.")
+        if len(shared := np.intersect1d(training, held_out)):
+            raise SettingError("cv", f"puts row {shared[0]} in both parts of fold {number}.")
+    folds = [(training, rows[known[rows]]) for training, rows in folds if known[rows].any()]
+    if not folds or np.isnan(
+        judge.score(np.zeros(y[held_out_rows(folds)].shape), y[held_out_rows(folds)])
+    ):
+        raise SettingError("cv", "must hold out some samples, and of both classes if y has two.")
+    return folds

@@ -35,7 +35,7 @@ bc_beam_options default_beam_options() {
   options.normalize = BC_TOTAL;
   options.epsilon = 1e-5;
   options.metric = BC_AUC;
-  options.k_penalty = 0.001;
+  options.k_penalty = 0.0001;
   options.inner_folds = 5;
   options.threshold_ci_alpha = 0.05;
   options.threshold_ci_frac_bootstrap = 1;
