@@ -39,7 +39,9 @@ def test_examples_run(page, tmp_path):
     script = "python -W error page.py\n" + "".join(
         text for kind, text in blocks if kind == "sh run"
     )
-    assert run("bash", "-euc", script, cwd=tmp_path, env={"R_LIBS": tmp_path, "MPLBACKEND": "agg"}).stdout
+    assert run(
+        "bash", "-euc", script, cwd=tmp_path, env={"R_LIBS": tmp_path, "MPLBACKEND": "agg"}
+    ).stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

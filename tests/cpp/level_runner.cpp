@@ -30,7 +30,8 @@ class ListedSurvivors : public bc::Survivors {
       : count_(count), k_(k), sets_(read_many<int32_t>(count * k)) {}
   [[nodiscard]] int64_t size() const override { return count_; }
   bc::Features sets(int64_t count) override { return {sets_.begin(), sets_.begin() + count * k_}; }
-  std::vector<int64_t> count_features(int64_t count, std::size_t n_features) override {
+  std::vector<int64_t> count_features(int64_t count, std::size_t n_features,
+                                      int64_t /*enough*/) override {
     std::vector<int64_t> counts(n_features);
     for (const int32_t feature : sets(count)) ++counts[feature];
     return counts;

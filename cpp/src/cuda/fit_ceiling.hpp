@@ -159,7 +159,8 @@ BC_INLINE uint32_t count_ones(uint32_t word) {
 #endif
 }
 
-// As in PresenceColumns, but word w of feature f is words[w * n_features + f].
+// The bits of PresenceColumns. Word w of feature f is words[w * n_features + f], and the controls'
+// words come before the cases'.
 struct PresenceWords {
   const uint32_t* words;
   int32_t n_features;

@@ -14,14 +14,19 @@ namespace bc {
 // The widest vector of any target. Scratch memory is aligned to it.
 constexpr int64_t kMaxVectorBytes = 64;
 
-// Models of k features, as runs that share all but one. Features are numbered by rank.
-// Run r is prefixes[r * (k - 1) ...], ascending, with each of lasts[run_ends[r - 1] ...
-// run_ends[r]). A kernel redoes only the part of a prefix that differs from the one before.
+// Models that share an ascending prefix of all but one of their features.
+struct Run {
+  int32_t n_unchanged;  // of the prefix before it; 0 in the first run
+  int32_t end;          // of its models, which follow those of the run before it
+};
+
+// Models of k features, which are numbered by rank. `changes` has the rest of each run's prefix in
+// turn, and `lasts` each model's other feature.
 struct ModelRuns {
   int32_t k;
   int32_t n_runs;
-  const int32_t* prefixes;
-  const int32_t* run_ends;
+  const Run* runs;
+  const int32_t* changes;
   const int32_t* lasts;
 };
 
@@ -43,17 +48,16 @@ struct ContinuousColumns {
   double epsilon;
 };
 
-// Feature f is words[f * (control_words + case_words) ...]: a bit per control, then per case, set
-// where the feature adds one to a count. For a sum that is where a positive feature is present or
-// a negative one absent; for a ratio, where it is present. Spare bits are zero.
+// Feature f is n_blocks blocks of words, from words[f * n_blocks * kBlockWords]. Word 2w has a bit
+// for each of the controls from 64w on, and word 2w + 1 likewise for cases. A bit is set where the
+// feature adds one to a count. For a sum that is where a positive feature is present or a negative
+// one absent; for a ratio, where it is present. Spare bits are zero.
 // A ratio with p present above the line and q below has the place ratio_places[p * (k + 1) + q]
 // among the n_ratio_places distinct scores.
-// The kernel is fastest when both classes have the same count of words, at most kUnrolledWords.
-constexpr int kUnrolledWords = 4;
+constexpr int kBlockWords = 4;
 struct PresenceColumns {
   const uint64_t* words;
-  int32_t control_words;
-  int32_t case_words;
+  int32_t n_blocks;
   const int32_t* ratio_places;
   int32_t n_ratio_places;
 };

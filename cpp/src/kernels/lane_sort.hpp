@@ -1,6 +1,6 @@
 // Sorts many short arrays at once, one per SIMD lane, with a bitonic network (Batcher 1968).
-// A network has no data-dependent branch, and each pass here does up to three of its stages on
-// eight vectors held in registers, because stores are what limits it.
+// A network has no data-dependent branch, and each pass here does up to four of its stages on
+// sixteen vectors held in registers, because stores are what limits it.
 #pragma once
 
 #include "kernels/target.hpp"
@@ -20,17 +20,30 @@ BC_INLINE void order(Vector& low, Vector& high) {
 }
 
 template <class Vector>
-BC_INLINE void sort_eight(Vector* keys) {
+BC_INLINE void sort_eight(Vector* v) {
   constexpr int kPairs[19][2] = {{0, 1}, {2, 3}, {4, 5}, {6, 7}, {0, 2}, {1, 3}, {4, 6},
                                  {5, 7}, {1, 2}, {5, 6}, {0, 4}, {1, 5}, {2, 6}, {3, 7},
                                  {2, 4}, {3, 5}, {1, 2}, {3, 4}, {5, 6}};
-  Vector v[8];
-#pragma GCC unroll 8
-  for (int i = 0; i < 8; ++i) v[i] = keys[i];
 #pragma GCC unroll 19
   for (const auto& pair : kPairs) order(v[pair[0]], v[pair[1]]);
-#pragma GCC unroll 8
-  for (int i = 0; i < 8; ++i) keys[i] = v[i];
+}
+
+// Two sorted halves, and then Batcher's odd-even merge.
+template <class Vector>
+BC_INLINE void sort_sixteen(Vector* keys) {
+  constexpr int kPairs[25][2] = {{0, 8},  {4, 12},  {4, 8},   {2, 10},  {6, 14}, {6, 10}, {2, 4},
+                                 {6, 8},  {10, 12}, {1, 9},   {5, 13},  {5, 9},  {3, 11}, {7, 15},
+                                 {7, 11}, {3, 5},   {7, 9},   {11, 13}, {1, 2},  {3, 4},  {5, 6},
+                                 {7, 8},  {9, 10},  {11, 12}, {13, 14}};
+  Vector v[16];
+#pragma GCC unroll 16
+  for (int i = 0; i < 16; ++i) v[i] = keys[i];
+  sort_eight(v);
+  sort_eight(v + 8);
+#pragma GCC unroll 25
+  for (const auto& pair : kPairs) order(v[pair[0]], v[pair[1]]);
+#pragma GCC unroll 16
+  for (int i = 0; i < 16; ++i) keys[i] = v[i];
 }
 
 // All the stages of a merge among 2^kStages vectors. A merge of two sorted halves begins by
@@ -38,7 +51,7 @@ BC_INLINE void sort_eight(Vector* keys) {
 template <int kStages, bool kMirrored, class Vector>
 BC_INLINE void merge_in_registers(Vector* v) {
   constexpr int kHalf = 1 << (kStages - 1);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
   for (int i = 0; i < kHalf; ++i) order(v[i], v[kMirrored ? 2 * kHalf - 1 - i : i + kHalf]);
   if constexpr (kStages > 1) {
     merge_in_registers<kStages - 1, false>(v);
@@ -52,15 +65,17 @@ BC_INLINE void merge_pass(Vector* keys, int64_t end, int64_t size) {
   constexpr int kCount = 1 << kStages;
   const int64_t stride = size / kCount;
   for (Vector* block = keys; block < keys + end; block += size) {
-    for (int64_t offset = 0; offset < stride; ++offset) {
-      Vector* lower = block + offset;
-      Vector* upper = block + (kMirrored ? stride - 1 - offset : offset);
+    Vector* upper = block + size / 2 + (kMirrored ? stride - 1 : 0);
+    for (Vector* lower = block; lower < block + stride; ++lower, upper += kMirrored ? -1 : 1) {
+      const auto at = [&](int i) {
+        return i < kCount / 2 ? lower + i * stride : upper + (i - kCount / 2) * stride;
+      };
       Vector v[kCount];
-#pragma GCC unroll 8
-      for (int i = 0; i < kCount; ++i) v[i] = (i < kCount / 2 ? lower : upper)[i * stride];
+#pragma GCC unroll 16
+      for (int i = 0; i < kCount; ++i) v[i] = *at(i);
       merge_in_registers<kStages, kMirrored>(v);
-#pragma GCC unroll 8
-      for (int i = 0; i < kCount; ++i) (i < kCount / 2 ? lower : upper)[i * stride] = v[i];
+#pragma GCC unroll 16
+      for (int i = 0; i < kCount; ++i) *at(i) = v[i];
     }
   }
 }
@@ -101,9 +116,10 @@ BC_INLINE int64_t sort_capacity(int64_t n) {
   return capacity;
 }
 
-// Turns each square block of keys[0 ... n) from a vector per array into a lane per array.
-template <class Vector>
-BC_INLINE void transpose_blocks(Vector* keys, int64_t n) {
+// Turns each square block of keys[0 ... n) from a vector per array into a lane per array, and
+// then replaces vector i by finish(vector, i).
+template <class Vector, class Finish>
+BC_INLINE void transpose_blocks(Vector* keys, int64_t n, Finish finish) {
   constexpr int kCount = kLanes<Vector>;
   for (Vector* block = keys; block < keys + n; block += kCount) {
     Vector rows[kCount];
@@ -111,24 +127,26 @@ BC_INLINE void transpose_blocks(Vector* keys, int64_t n) {
     for (int row = 0; row < kCount; ++row) rows[row] = block[row];
     lane_sort::transpose<kCount / 2>(rows);
 #pragma GCC unroll 16
-    for (int row = 0; row < kCount; ++row) block[row] = rows[row];
+    for (int row = 0; row < kCount; ++row) block[row] = finish(rows[row], block - keys + row);
   }
 }
 
 // Sorts each lane of keys[0 ... n). From n to sort_capacity(n), keys must exceed all of those.
 template <class Vector>
 BC_INLINE void sort_lanes(Vector* keys, int64_t n) {
-  for (int64_t first = 0; first < n; first += 8) lane_sort::sort_eight(keys + first);
-  for (int64_t size = 16, stages = 4; size / 2 < n; size *= 2, ++stages) {
+  for (int64_t first = 0; first < n; first += 16) lane_sort::sort_sixteen(keys + first);
+  for (int64_t size = 32, stages = 5; size / 2 < n; size *= 2, ++stages) {
     // A last block whose upper half is all padding is already sorted.
     const int64_t end = (n - 1) % size < size / 2 ? (n - 1) / size * size : n;
-    const int64_t leading = stages % 3 == 0 ? 3 : stages % 3;
+    const int64_t leading = (stages - 1) % 4 + 1;
     if (leading == 1) lane_sort::merge_pass<1, true>(keys, end, size);
     if (leading == 2) lane_sort::merge_pass<2, true>(keys, end, size);
     if (leading == 3) lane_sort::merge_pass<3, true>(keys, end, size);
-    for (int64_t part = size >> leading; part > 1; part /= 8) {
-      lane_sort::merge_pass<3, false>(keys, end, part);
+    if (leading == 4) lane_sort::merge_pass<4, true>(keys, end, size);
+    for (int64_t part = size >> leading; part > 16; part /= 16) {
+      lane_sort::merge_pass<4, false>(keys, end, part);
     }
+    lane_sort::merge_pass<4, false>(keys, end, 16);
   }
 }
 

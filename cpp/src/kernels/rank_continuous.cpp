@@ -22,6 +22,7 @@ class PartialSums {
   void lay_out(Arena& arena) {
     storage_ = arena.take<Doubles>((length_ + 3) * width_);
     sums_ = arena.take<Sides>(length_ + 1);
+    prefix_ = arena.take<int32_t>(length_);
   }
 
   void start() {
@@ -30,30 +31,39 @@ class PartialSums {
     sums_[0] = {{zeros, zeros}};
   }
 
-  void set_prefix(const int32_t* prefix, int32_t unchanged) {
-    prefix_ = prefix;
-    for (int32_t depth = unchanged; depth < length_; ++depth) {
-      sums_[depth + 1] = sums_[depth];
-      add(sums_[depth + 1], prefix[depth], row(depth));
-    }
+  // The sums wait for the first model that needs them.
+  void change(int32_t depth, int32_t feature) {
+    prefix_[depth] = feature;
+    n_summed_ = smaller(n_summed_, depth);
   }
 
-  // Valid until the next call.
-  const Doubles* scores_with(int32_t last) {
+  // Calls `use(scores_at)`, where scores_at(i) gives vector i of the model's scores. The last term
+  // is added as they are read.
+  template <class Use>
+  BC_INLINE void with_scores(int32_t last, Use use) {
+    for (; n_summed_ < length_; ++n_summed_) {
+      sums_[n_summed_ + 1] = sums_[n_summed_];
+      add(sums_[n_summed_ + 1], prefix_[n_summed_], row(n_summed_));
+    }
     int64_t depth = length_;
     while (depth > 0 && prefix_[depth - 1] > last) --depth;
     Sides sums = sums_[depth];
-    add(sums, last, row(length_ + side_of(last)));
-    for (; depth < length_; ++depth) {
-      add(sums, prefix_[depth], row(length_ + side_of(prefix_[depth])));
-    }
-    if (!ratio_) return sums.side[0];
-    Doubles* scores = row(length_);
+    for (; depth < length_; last = prefix_[depth++]) add(sums, last, row(length_ + side_of(last)));
+
+    const Doubles* own = sums.side[side_of(last)];
+    const Doubles* other = sums.side[1 - side_of(last)];
+    const double* column = columns_.values + last * columns_.stride;
     const double epsilon = columns_.epsilon;
-    for (int64_t i = 0, width = width_; i < width; ++i) {
-      scores[i] = ratio_score(sums.side[0][i], sums.side[1][i], epsilon);
+    const auto sum_at = [=](int64_t i) {
+      return own[i] + load<Doubles>(column + i * kLanes<Doubles>);
+    };
+    if (!ratio_) {
+      use(sum_at);
+    } else if (side_of(last) == 0) {
+      use([=](int64_t i) { return ratio_score(sum_at(i), other[i], epsilon); });
+    } else {
+      use([=](int64_t i) { return ratio_score(other[i], sum_at(i), epsilon); });
     }
-    return scores;
   }
 
  private:
@@ -81,7 +91,8 @@ class PartialSums {
   int64_t length_;
   int64_t width_;
   bool ratio_;
-  const int32_t* prefix_ = nullptr;
+  int32_t* prefix_ = nullptr;
+  int32_t n_summed_ = 0;
   Doubles* storage_ = nullptr;
   Sides* sums_ = nullptr;
 };
@@ -90,17 +101,21 @@ class PartialSums {
 // between 1e-153 and 1e153; the input limits rule out larger ones, and smaller ones tie anyway.
 struct ExactKeys {
   using Vector = Doubles;
-  using Classes = Bits;
   static constexpr double kPadding = __builtin_inf();
   static constexpr double kSmallest = 0x1p-510;
   static constexpr uint64_t kSignBit = uint64_t{1} << 63U;
   static constexpr uint64_t kExponentShift = uint64_t{512} << 52U;
 
-  static Doubles encode(const double* scores, double /*absent*/, Bits classes) {
-    const auto bits = load<Bits>(scores);
+  template <class ScoresAt>
+  BC_INLINE static void stage(ScoresAt scores_at, int64_t block, double /*absent*/, Vector* out) {
+    *out = scores_at(block);
+  }
+
+  BC_INLINE static Doubles encode(Doubles staged, int32_t is_case) {
+    const auto bits = same_bits<Bits>(staged);
     const Doubles size = larger(same_bits<Doubles>(bits & ~kSignBit), Doubles{} + kSmallest);
     return same_bits<Doubles>((bits & kSignBit) | ((same_bits<Bits>(size) - kExponentShift) << 1U) |
-                              classes);
+                              static_cast<uint64_t>(is_case));
   }
 
   static Doubles decode(Doubles key) {
@@ -133,22 +148,31 @@ struct ExactKeys {
 // data. Any other two keys within kTooClose steps could be tied or not, which is a doubt.
 struct ShortKeys {
   using Vector = Ints;
-  using Classes = Ints;
   static constexpr int32_t kPadding = INT32_MAX;
   static constexpr float kOffset = 0x1p-26F;
   static constexpr float kLargest = 0x1p100F;
   static constexpr int32_t kTooClose = 2;
+  static constexpr int32_t kBelowAll = -(1 << 30) + 8;
   // With more samples than this, most models have a doubt.
   static constexpr int64_t kMaxSamples = 2048;
 
-  static Ints encode(const double* scores, double absent, Ints classes) {
-    const Floats distance = __builtin_convertvector(load<WideDoubles>(scores) - absent, Floats);
-    const auto bits = same_bits<Ints>(distance);
+  template <class ScoresAt>
+  BC_INLINE static void stage(ScoresAt scores_at, int64_t block, double absent, Vector* out) {
+    using Half = float __attribute__((vector_size(kVectorBytes / 2)));
+#pragma GCC unroll 2
+    for (int half = 0; half < 2; ++half) {
+      const Half distance = __builtin_convertvector(scores_at(2 * block + half) - absent, Half);
+      __builtin_memcpy(reinterpret_cast<Half*>(out) + half, &distance, sizeof distance);
+    }
+  }
+
+  BC_INLINE static Ints encode(Ints bits, int32_t is_case) {
+    const auto distance = same_bits<Floats>(bits);
     const auto size = same_bits<Ints>(same_bits<Floats>(bits & INT32_MAX) + kOffset);
     const Ints steps = smaller(size, Ints{} + same_bits<int32_t>(kLargest)) -
                        same_bits<int32_t>(kOffset) - (distance != 0);
     const Ints negative = bits >> 31;
-    return ((steps ^ negative) - negative) * 2 + classes;
+    return (steps ^ negative) * 2 + is_case;
   }
 
   static Ints is_case(Ints key) { return key & 1; }
@@ -186,23 +210,23 @@ class LaneRanker {
 
   void lay_out(Arena& arena) {
     keys_ = arena.take<Vector>(sort_capacity(n_));
-    classes_ = arena.take<typename Keys::Classes>(n_blocks_);
+    is_case_ = arena.take<int32_t>(n_blocks_ * kCount);
   }
 
   void start() {
     for (int64_t i = 0; i < sort_capacity(n_); ++i) keys_[i] = Vector{} + Keys::kPadding;
-    for (int64_t i = 0; i < n_blocks_ * kCount; ++i) {
-      classes_[i / kCount][i % kCount] = i >= request_.objective.n_controls ? 1 : 0;
-    }
+    for (int64_t i = 0; i < n_blocks_ * kCount; ++i)
+      is_case_[i] = i >= request_.objective.n_controls ? 1 : 0;
   }
 
-  void add(int32_t model, const Doubles* vectors) {
-    const auto* scores = reinterpret_cast<const double*>(vectors);
-    const double absent = scores[n_];
+  template <class ScoresAt>
+  BC_INLINE void add(int32_t model, ScoresAt scores_at) {
+    const Doubles around_absent[] = {scores_at(n_ / kLanes<Doubles>)};
+    const double absent = around_absent[0][n_ % kLanes<Doubles>];
     Vector* keys = keys_ + n_waiting_;
-    const auto* classes = classes_;
+#pragma GCC unroll 2
     for (int64_t block = 0, n_blocks = n_blocks_; block < n_blocks; ++block) {
-      keys[block * kCount] = Keys::encode(scores + block * kCount, absent, classes[block]);
+      Keys::stage(scores_at, block, absent, keys + block * kCount);
     }
     waiting_[n_waiting_++] = model;
     if (n_waiting_ == kCount) flush();
@@ -211,11 +235,15 @@ class LaneRanker {
   // A model in doubt gets a negative AUC.
   void flush() {
     if (n_waiting_ == 0) return;
-    transpose_blocks(keys_, n_);
+    transpose_blocks(keys_, n_, [is_case = is_case_](Vector staged, int64_t sample) {
+      return Keys::encode(staged, is_case[sample]);
+    });
     for (int64_t i = n_; i < n_blocks_ * kCount; ++i) keys_[i] = Vector{} + Keys::kPadding;
     sort_lanes(keys_, n_);
     if (request_.find_threshold) {
       walk_sorted<true>();
+    } else if constexpr (std::is_same_v<Keys, ShortKeys>) {
+      sum_ranks();
     } else {
       walk_sorted<false>();
     }
@@ -226,6 +254,39 @@ class LaneRanker {
   [[nodiscard]] bool mostly_in_doubt() const { return 2 * n_doubts_ > n_ranked_ + kCount; }
 
  private:
+  // With short keys the only sure tie is at zero, where the controls come first. So the AUC needs
+  // only a sum of ranks, and there is a doubt if any other neighbours are close.
+  void sum_ranks() {
+    const Ints* keys = keys_;
+    Ints previous = Ints{} + ShortKeys::kBelowAll;
+    Ints cases{};
+    Ints sum_of_cases{};
+    Ints n_close{};
+    Ints n_tied{};
+    Ints tied_controls{};
+#pragma GCC unroll 2
+    for (int64_t i = 0, n = n_; i < n; ++i) {
+      const Ints steps = keys[i] >> 1;
+      cases += keys[i] & 1;
+      sum_of_cases += cases;
+      n_close -= steps - previous <= ShortKeys::kTooClose;
+      n_tied -= steps == 0;
+      tied_controls -= keys[i] == 0;
+      previous = steps;
+    }
+    const auto [metric, fr_penalty, n_controls, n_cases] = request_.objective;
+    const Ints losses = sum_of_cases - n_cases * (n_cases + 1) / 2;
+    const Ints figures[] = {
+        2 * (n_controls * n_cases - losses) - tied_controls * (n_tied - tied_controls),
+        n_close > larger(n_tied - 1, Ints{})};
+    for (int lane = 0; lane < n_waiting_; ++lane) {
+      const bool in_doubt = figures[1][lane] != 0;
+      out_[waiting_[lane]].auc =
+          in_doubt ? -1 : auc_of<double>(request_.objective, figures[0][lane]);
+      n_doubts_ += in_doubt ? 1 : 0;
+    }
+  }
+
   // Objectives need doubles, so then short keys are walked in two parts of half the lanes each.
   template <class Part>
   BC_INLINE static Part part_of(Vector counts, int part) {
@@ -293,14 +354,14 @@ class LaneRanker {
   Ranking* out_;
   double* thresholds_;
   Vector* keys_ = nullptr;
-  typename Keys::Classes* classes_ = nullptr;
+  int32_t* is_case_ = nullptr;
   int32_t waiting_[kCount] = {};
   int n_waiting_ = 0;
   int64_t n_ranked_ = 0;
   int64_t n_doubts_ = 0;
 };
 
-// Ranks the models for which `wanted(model, ranker)` holds. A run's sums wait for the first.
+// Ranks the models for which `wanted(model, ranker)` holds.
 template <class Keys, class Wanted>
 void rank_with(const RankingRequest& request, const ContinuousColumns& columns, Scratch scratch,
                Ranking* out, double* thresholds, Wanted wanted) {
@@ -312,19 +373,11 @@ void rank_with(const RankingRequest& request, const ContinuousColumns& columns, 
   });
   sums.start();
   ranker.start();
-  const int32_t* prefix = nullptr;
-  int32_t up_to_date = 0;
   for_each_model(
-      request.models,
-      [&](const int32_t* next_prefix, int32_t unchanged) {
-        prefix = next_prefix;
-        up_to_date = smaller(up_to_date, unchanged);
-      },
+      request.models, [&](int32_t depth, int32_t feature) { sums.change(depth, feature); },
       [&](int32_t model, int32_t last) {
         if (!wanted(model, ranker)) return;
-        sums.set_prefix(prefix, up_to_date);
-        up_to_date = request.models.k - 1;
-        ranker.add(model, sums.scores_with(last));
+        sums.with_scores(last, [&](auto scores_at) { ranker.add(model, scores_at); });
       });
   ranker.flush();
 }

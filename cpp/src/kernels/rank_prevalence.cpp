@@ -1,197 +1,244 @@
 // Ranks samples by prevalence scores. Such a score is a small count, or a ratio of two, so the
 // samples that reach each count are a bit set, and a ROC curve is a few population counts.
+// Four models are counted together, so that each can have a lane in the walk along its curve.
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
 #include "kernels/target.hpp"
 
 namespace bc::BC_TARGET {
 namespace {
 
-// Word counts that are known when compiling let the inner loops unroll. Zero means any count.
-template <int kWordsPerClass>
-class Words {
- public:
-  explicit Words(const PresenceColumns& columns)
-      : controls_(columns.control_words), cases_(columns.case_words) {}
-  [[nodiscard]] int64_t controls() const { return kWordsPerClass > 0 ? kWordsPerClass : controls_; }
-  [[nodiscard]] int64_t all() const {
-    return kWordsPerClass > 0 ? int64_t{2} * kWordsPerClass : controls_ + cases_;
-  }
+constexpr int kTogether = 4;
+// Even words are of controls, and odd ones of cases.
+using Block = uint64_t __attribute__((vector_size(8 * kBlockWords)));
+using Counts = int32_t __attribute__((vector_size(4 * kTogether)));
+using Reals = double __attribute__((vector_size(8 * kTogether)));
 
- private:
-  int64_t controls_;
-  int64_t cases_;
-};
+BC_INLINE Block count_bits(Block bits) {
+#ifdef __AVX2__
+  const __m256i by_nibble =
+      _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
+  const auto look_up = [by_nibble](Block nibbles) {
+    return _mm256_shuffle_epi8(by_nibble, same_bits<__m256i>(nibbles & 0x0f0f0f0f0f0f0f0fU));
+  };
+  return same_bits<Block>(_mm256_sad_epu8(look_up(bits) + look_up(bits >> 4U), __m256i{}));
+#else
+  bits -= (bits >> 1U) & 0x5555555555555555U;
+  bits = (bits & 0x3333333333333333U) + ((bits >> 2U) & 0x3333333333333333U);
+  bits = (bits + (bits >> 4U)) & 0x0f0f0f0f0f0f0f0fU;
+  for (unsigned shift = 8; shift < 64; shift *= 2) bits += bits >> shift;
+  return bits & 0x7fU;
+#endif
+}
+
+template <class Lanes>
+BC_INLINE Lanes converted(Counts counts) {
+  return __builtin_convertvector(counts, Lanes);
+}
 
 struct ClassCounts {
-  int64_t controls;
-  int64_t cases;
+  Counts controls;
+  Counts cases;
 };
 
-template <class Width, class WordAt>
-BC_INLINE ClassCounts count_bits(Width words, WordAt word_at) {
-  ClassCounts counts{0, 0};
-  for (int64_t w = 0; w < words.controls(); ++w)
-    counts.controls += __builtin_popcountll(word_at(w));
-  for (int64_t w = words.controls(); w < words.all(); ++w) {
-    counts.cases += __builtin_popcountll(word_at(w));
+// Counts the bits of block_at(model, b) over `width` blocks, for each of the four models.
+template <class BlockAt>
+BC_INLINE ClassCounts count_together(int64_t width, BlockAt block_at) {
+  using Halves = int32_t __attribute__((vector_size(sizeof(Block))));
+  Block sums[kTogether] = {};
+  for (int64_t b = 0; b < width; ++b) {
+#pragma GCC unroll 4
+    for (int model = 0; model < kTogether; ++model) sums[model] += count_bits(block_at(model, b));
   }
-  return counts;
+  const auto first = same_bits<Halves>(sums[0] | (sums[1] << 32U));
+  const auto second = same_bits<Halves>(sums[2] | (sums[3] << 32U));
+  const Halves totals = __builtin_shufflevector(first, second, 0, 1, 2, 3, 8, 9, 10, 11) +
+                        __builtin_shufflevector(first, second, 4, 5, 6, 7, 12, 13, 14, 15);
+  const Halves by_class = __builtin_shufflevector(totals, totals, 0, 1, 4, 5, 2, 3, 6, 7);
+  return {__builtin_shufflevector(by_class, by_class, 0, 1, 2, 3),
+          __builtin_shufflevector(by_class, by_class, 4, 5, 6, 7)};
 }
 
-// For the first d features of a model, and each count c up to d + 1: the samples that reach c.
-template <class Width>
-class CountStack {
+// A row has, for each count c from 0, the samples that reach c. After d features only the counts
+// up to d are reached, and the set for d + 1 is empty. kWidth is 0 for any number of blocks.
+template <int kWidth>
+class CountRows {
  public:
-  CountStack(Width words, int64_t k) : words_(words), k_(k) {}
+  CountRows(const PresenceColumns& columns, int64_t k) : columns_(columns), k_(k) {}
 
-  void lay_out(Arena& arena) { sets_ = arena.take<uint64_t>(offset(k_ + 1)); }
+  void lay_out(Arena& arena, int64_t n_rows) { rows_ = arena.take<Block>(n_rows * row_size()); }
 
-  void start(const Objective& objective) {
-    for (int64_t depth = 0; depth <= k_; ++depth) {
-      uint64_t* everyone = sets_ + offset(depth);
-      uint64_t* nobody = everyone + (depth + 1) * words_.all();
-      for (int64_t w = 0; w < words_.all(); ++w) {
-        const int64_t left = w < words_.controls()
-                                 ? objective.n_controls - 64 * w
-                                 : objective.n_cases - 64 * (w - words_.controls());
-        everyone[w] = left >= 64 ? ~uint64_t{0} : (uint64_t{1} << larger(left, int64_t{0})) - 1;
-        nobody[w] = 0;
-      }
+  // Makes row `index` ready to be the one after `depth` features.
+  void start(int64_t index, int64_t depth, const Objective& objective) {
+    Block* sets = row(index);
+    for (int64_t word = 0; word < width() * kBlockWords; ++word) {
+      const int64_t left =
+          (word % 2 == 0 ? objective.n_controls : objective.n_cases) - word / 2 * 64;
+      sets[word / kBlockWords][word % kBlockWords] =
+          left >= 64 ? ~uint64_t{0} : (uint64_t{1} << larger(left, int64_t{0})) - 1;
     }
+    for (int64_t b = 0; b < width(); ++b) sets[(depth + 1) * width() + b] = Block{};
   }
 
-  [[nodiscard]] const uint64_t* reaching(int64_t depth, int64_t count) const {
-    return sets_ + offset(depth) + count * words_.all();
+  [[nodiscard]] int64_t width() const { return kWidth > 0 ? kWidth : columns_.n_blocks; }
+  [[nodiscard]] Block* row(int64_t index) const { return rows_ + index * row_size(); }
+  [[nodiscard]] Block feature_block(int32_t feature, int64_t b) const {
+    return load<Block>(columns_.words + (feature * width() + b) * kBlockWords);
   }
 
-  // Makes depth + 1 from `depth` and one more feature.
-  BC_INLINE void push(int64_t depth, const uint64_t* __restrict feature) {
-    const int64_t width = words_.all();
-    const uint64_t* __restrict from = sets_ + offset(depth);
-    uint64_t* __restrict to = sets_ + offset(depth + 1);
-    for (int64_t count = 0; count <= depth; ++count, from += width) {
-      to += width;
-      for (int64_t w = 0; w < width; ++w) to[w] = from[width + w] | (from[w] & feature[w]);
+  // Makes `to` from one more feature and `from`, the row after `depth` of them.
+  BC_INLINE void extend(const Block* __restrict from, int64_t depth, int32_t feature,
+                        Block* __restrict to) const {
+    const int64_t step = width();
+    for (int64_t b = 0; b < step; ++b) {
+      const Block present = feature_block(feature, b);
+      for (int64_t i = b; i <= depth * step + b; i += step)
+        to[i + step] = from[i + step] | (from[i] & present);
     }
   }
 
  private:
-  [[nodiscard]] int64_t offset(int64_t depth) const {
-    return depth * (depth + 3) / 2 * words_.all();
-  }
+  [[nodiscard]] int64_t row_size() const { return (k_ + 2) * width(); }
 
-  Width words_;
+  PresenceColumns columns_;
   int64_t k_;
-  uint64_t* sets_ = nullptr;
+  Block* rows_ = nullptr;
 };
 
-template <bool kFindThreshold, class Width>
-void rank_sums(const RankingRequest& request, const PresenceColumns& columns, Width words,
-               Scratch scratch, Ranking* out) {
+template <bool kFindThreshold, int kWidth>
+void rank_sums(const RankingRequest& request, const PresenceColumns& columns, Scratch scratch,
+               Ranking* out) {
   const int64_t k = request.models.k;
   const Objective objective = request.objective;
-  const uint64_t* features = columns.words;
-  CountStack<Width> stack(words, k);
-  Arena::place(scratch, [&](Arena& arena) { stack.lay_out(arena); });
-  stack.start(objective);
+  // A row for each depth of a prefix. Whole prefixes take turns in the last four, since the models
+  // that are counted together may each have their own.
+  CountRows<kWidth> rows(columns, k);
+  Arena::place(scratch, [&](Arena& arena) { rows.lay_out(arena, k - 1 + kTogether); });
+  for (int64_t index = 0; index < k - 1 + kTogether; ++index)
+    rows.start(index, smaller(index, k - 1), objective);
+
+  // Whole numbers are quicker, and hold the pairs of one block.
+  using Lanes = std::conditional_t<kWidth == 1 && !kFindThreshold, Counts, Reals>;
+  const int64_t width = rows.width();
+  const Counts n_controls = Counts{} + objective.n_controls;
+  const Counts n_cases = Counts{} + objective.n_cases;
+  const Block* current = rows.row(k - 1);
+  const Block* prefixes[kTogether];
+  const auto rank_together = [&](int32_t first, int32_t count) __attribute__((always_inline)) {
+    int32_t lasts[kTogether];
+    for (int model = 0; model < kTogether; ++model) {
+      lasts[model] = request.models.lasts[first + smaller(model, count - 1)];
+      if (model >= count) prefixes[model] = current;
+    }
+    RocWalk<Lanes, Reals, kFindThreshold> walk(objective);
+    for (int64_t lower = 0; lower < k * width; lower += width) {
+      const ClassCounts above = count_together(width, [&](int model, int64_t b) {
+        const Block* sets = prefixes[model] + lower + b;
+        return sets[width] | (sets[0] & rows.feature_block(lasts[model], b));
+      });
+      walk.pass(converted<Lanes>(n_controls - above.controls),
+                converted<Lanes>(n_cases - above.cases));
+    }
+    walk.pass(converted<Lanes>(n_controls), converted<Lanes>(n_cases));
+    walk.write_lanes(count, out + first);
+  };
+  uint32_t n_prefixes = 0;
+  int32_t n_models = 0;
   for_each_model(
       request.models,
-      [&](const int32_t* prefix, int32_t unchanged) {
-        for (int64_t depth = unchanged; depth < k - 1; ++depth) {
-          stack.push(depth, features + prefix[depth] * words.all());
-        }
+      [&](int64_t depth, int32_t feature) {
+        const bool is_whole = depth == k - 2;
+        n_prefixes += is_whole ? 1 : 0;
+        Block* row = rows.row(depth + 1 + (is_whole ? n_prefixes % kTogether : 0));
+        rows.extend(rows.row(depth), depth, feature, row);
+        current = row;
       },
-      [&](int32_t model, int32_t last) {
-        const uint64_t* feature = features + last * words.all();
-        const uint64_t* lower = stack.reaching(k - 1, 0);
-        RocWalk<int64_t, double, kFindThreshold> walk(objective);
-        for (int64_t count = 0; count < k; ++count, lower += words.all()) {
-          const ClassCounts above = count_bits(
-              words, [&](int64_t w) { return lower[words.all() + w] | (lower[w] & feature[w]); });
-          walk.pass(objective.n_controls - above.controls, objective.n_cases - above.cases);
-        }
-        walk.pass(objective.n_controls, objective.n_cases);
-        out[model] = walk.ranking();
+      [&](int32_t model, int32_t /*last*/) {
+        prefixes[model & (kTogether - 1)] = current;
+        n_models = model + 1;
+        if ((n_models & (kTogether - 1)) == 0) rank_together(n_models - kTogether, kTogether);
       });
+  if (const int32_t rest = n_models % kTogether; rest > 0) rank_together(n_models - rest, rest);
 }
 
-template <bool kFindThreshold, class Width>
-void rank_ratios(const RankingRequest& request, const PresenceColumns& columns, Width words,
-                 Scratch scratch, Ranking* out) {
+// A ratio's samples fall in cells, by their counts above and below the line. Here the four that are
+// counted together are cells of one model.
+template <bool kFindThreshold, int kWidth>
+void rank_ratios(const RankingRequest& request, const PresenceColumns& columns, Scratch scratch,
+                 Ranking* out) {
+  struct Tally {
+    double controls;
+    double cases;
+  };
   const int64_t k = request.models.k;
-  CountStack<Width> above(words, k);
-  CountStack<Width> below(words, k);
-  ClassCounts* at_place = nullptr;
+  CountRows<kWidth> above(columns, k + kTogether);
+  CountRows<kWidth> below(columns, k + kTogether);
+  Tally* at_place = nullptr;
+  int64_t* n_above = nullptr;
   Arena::place(scratch, [&](Arena& arena) {
-    above.lay_out(arena);
-    below.lay_out(arena);
-    at_place = arena.take<ClassCounts>(columns.n_ratio_places);
+    above.lay_out(arena, k + 1);
+    below.lay_out(arena, k + 1);
+    n_above = arena.take<int64_t>(k + 1);
+    at_place = arena.take<Tally>(columns.n_ratio_places);
   });
-  above.start(request.objective);
-  below.start(request.objective);
+  for (int64_t depth = 0; depth <= k; ++depth) {
+    above.start(depth, depth, request.objective);
+    for (int64_t spare = 0; spare < kTogether; ++spare)
+      below.start(depth, depth + spare, request.objective);
+  }
   for (int32_t place = 0; place < columns.n_ratio_places; ++place) at_place[place] = {0, 0};
 
-  struct Depths {
-    int64_t above;
-    int64_t below;
-  };
-  const auto add = [&](Depths& depths, int32_t feature, bool is_new) {
+  // Gives how many of the first depth + 1 features are above the line.
+  const auto add = [&](int64_t depth, int32_t feature) {
     const bool positive = request.signs[feature] > 0;
-    int64_t& depth = positive ? depths.above : depths.below;
-    if (is_new) (positive ? above : below).push(depth, columns.words + feature * words.all());
-    ++depth;
+    const int64_t own = positive ? n_above[depth] : depth - n_above[depth];
+    const CountRows<kWidth>& rows = positive ? above : below;
+    rows.extend(rows.row(own), own, feature, rows.row(own + 1));
+    return n_above[depth + 1] = n_above[depth] + (positive ? 1 : 0);
   };
-  Depths of_prefix{0, 0};
-  for_each_model(
-      request.models,
-      [&](const int32_t* prefix, int32_t unchanged) {
-        of_prefix = {0, 0};
-        for (int64_t i = 0; i < k - 1; ++i) add(of_prefix, prefix[i], i >= unchanged);
-      },
-      [&](int32_t model, int32_t last) {
-        Depths depths = of_prefix;
-        add(depths, last, true);
-        for (int64_t p = 0; p <= depths.above; ++p) {
-          const uint64_t* top = above.reaching(depths.above, p);
-          for (int64_t q = 0; q <= depths.below; ++q) {
-            const uint64_t* bottom = below.reaching(depths.below, q);
-            const ClassCounts cell = count_bits(words, [&](int64_t w) {
-              return (top[w] ^ top[words.all() + w]) & (bottom[w] ^ bottom[words.all() + w]);
-            });
-            ClassCounts& total = at_place[columns.ratio_places[p * (k + 1) + q]];
-            total = {total.controls + cell.controls, total.cases + cell.cases};
-          }
+  n_above[0] = 0;
+  const int64_t width = above.width();
+  for_each_model(request.models, add, [&](int32_t model, int32_t last) {
+    const int64_t most_above = add(k - 1, last);
+    const int64_t most_below = k - most_above;
+    for (int64_t p = 0; p <= most_above; ++p) {
+      const Block* top = above.row(most_above) + p * width;
+      for (int64_t first = 0; first <= most_below; first += kTogether) {
+        const ClassCounts cells = count_together(width, [&](int q, int64_t b) {
+          const Block* bottom = below.row(most_below) + (first + q) * width;
+          return (top[b] ^ top[width + b]) & (bottom[b] ^ bottom[width + b]);
+        });
+        for (int64_t q = first; q <= smaller(first + kTogether - 1, most_below); ++q) {
+          Tally& total = at_place[columns.ratio_places[p * (k + 1) + q]];
+          total = {total.controls + cells.controls[q - first],
+                   total.cases + cells.cases[q - first]};
         }
-        RocWalk<int64_t, double, kFindThreshold> walk(request.objective);
-        for (int32_t place = 0; place < columns.n_ratio_places; ++place) {
-          walk.pass(walk.controls + at_place[place].controls, walk.cases + at_place[place].cases);
-          at_place[place] = {0, 0};
-        }
-        out[model] = walk.ranking();
-      });
+      }
+    }
+    RocWalk<double, double, kFindThreshold> walk(request.objective);
+    for (int32_t place = 0; place < columns.n_ratio_places; ++place) {
+      walk.pass(walk.controls + at_place[place].controls, walk.cases + at_place[place].cases);
+      at_place[place] = {0, 0};
+    }
+    out[model] = walk.ranking();
+  });
 }
 
-template <int kWordsPerClass>
-void rank_with(const RankingRequest& request, const PresenceColumns& columns, Scratch scratch,
-               Ranking* out) {
-  if constexpr (kWordsPerClass > 0) {
-    if (columns.control_words != kWordsPerClass || columns.case_words != kWordsPerClass) {
-      rank_with<kWordsPerClass - 1>(request, columns, scratch, out);
-      return;
-    }
-  }
-  using Width = Words<kWordsPerClass>;
-  const auto rank =
-      request.ratio
-          ? (request.find_threshold ? rank_ratios<true, Width> : rank_ratios<false, Width>)
-          : (request.find_threshold ? rank_sums<true, Width> : rank_sums<false, Width>);
-  rank(request, columns, Width(columns), scratch, out);
+template <int kWidth>
+auto ranker_for(const RankingRequest& request) {
+  if (request.ratio)
+    return request.find_threshold ? rank_ratios<true, kWidth> : rank_ratios<false, kWidth>;
+  return request.find_threshold ? rank_sums<true, kWidth> : rank_sums<false, kWidth>;
 }
 
 }  // namespace
 
 void rank_prevalence(const RankingRequest& request, const PresenceColumns& columns, Scratch scratch,
                      Ranking* out) {
-  rank_with<kUnrolledWords>(request, columns, scratch, out);
+  const auto rank = columns.n_blocks == 1 ? ranker_for<1>(request) : ranker_for<0>(request);
+  rank(request, columns, scratch, out);
 }
 
 }  // namespace bc::BC_TARGET

@@ -65,11 +65,17 @@ BC_INLINE Real square_root(Real x) {
   }
 }
 
-// The objective of a threshold that has `tn` controls and `fn` cases below it. Every objective
-// rises with `tn` and falls with `fn`, which the GPU's bound relies on. Each is one division
-// of whole numbers, so that thresholds which tie in theory tie here too.
 template <class Real>
-BC_INLINE Real objective_at(const Objective& objective, Real tn, Real fn) {
+BC_INLINE Real auc_of(const Objective& objective, Real twice_wins) {
+  return twice_wins / (2.0 * objective.n_controls * objective.n_cases);
+}
+
+// The objective of a threshold that has `tn` controls and `fn` cases below it, or for one that is a
+// square root, its signed square. Each rises with `tn` and falls with `fn`, which the GPU's bound
+// relies on. Each is one division of whole numbers, so that thresholds which tie in theory tie
+// here.
+template <class Real>
+BC_INLINE Real merit_at(const Objective& objective, Real tn, Real fn) {
   const double controls = objective.n_controls;
   const double cases = objective.n_cases;
   const double r = objective.fr_penalty;
@@ -83,9 +89,8 @@ BC_INLINE Real objective_at(const Objective& objective, Real tn, Real fn) {
       return quotient_or_zero(tn * cases + r * (tp * controls), (1 + r) * pairs);
     case BC_MCC: {
       const Real excess = tp * tn - fp * fn;
-      const Real size =
-          square_root(quotient_or_zero(excess * excess, (tp + fp) * (tn + fn) * pairs));
-      return excess < 0 ? -size : size;
+      return quotient_or_zero(excess * (excess < 0 ? -excess : excess),
+                              (tp + fp) * (tn + fn) * pairs);
     }
     case BC_F1_SCORE:
       return quotient_or_zero(tp + tp, tp + fp + cases);
@@ -94,10 +99,15 @@ BC_INLINE Real objective_at(const Objective& objective, Real tn, Real fn) {
     case BC_NPV:
       return quotient_or_zero(tn, tn + fn);
     case BC_G_MEAN:
-      return square_root(quotient_or_zero(tp * tn, pairs));
+      return quotient_or_zero(tp * tn, pairs);
     default:  // AUC picks its threshold by Youden's index
       return quotient_or_zero(tp * tn - fp * fn, pairs);
   }
+}
+
+BC_INLINE double objective_of_merit(const Objective& objective, double merit) {
+  if (objective.metric != BC_MCC && objective.metric != BC_G_MEAN) return merit;
+  return merit < 0 ? -square_root(-merit) : square_root(merit);
 }
 
 // Follows a ROC curve from the lowest score up. `Count` and `Real` are scalars, or one type of
@@ -113,7 +123,7 @@ struct RocWalk {
   Objective objective;
 
   BC_INLINE explicit RocWalk(const Objective& goal) : objective(goal) {
-    if constexpr (kFindThreshold) best = objective_at(objective, Real{}, Real{});
+    if constexpr (kFindThreshold) best = merit_at(objective, Real{}, Real{});
   }
 
   // Passes a group of tied scores, given the samples of each class up to and including it.
@@ -125,7 +135,7 @@ struct RocWalk {
     if constexpr (kFindThreshold) {
       const auto tn = static_cast<Real>(controls);
       const auto fn = static_cast<Real>(cases);
-      const Real value = objective_at(objective, tn, fn);
+      const Real value = merit_at(objective, tn, fn);
       best_controls = value > best ? tn : best_controls;
       best_cases = value > best ? fn : best_cases;
       best = value > best ? value : best;
@@ -141,10 +151,26 @@ struct RocWalk {
                    best_cases[lane]);
   }
 
+#ifndef __CUDACC__
+  // The first `count` lanes' rankings, with one division for all.
+  BC_INLINE void write_lanes(int count, Ranking* out) const {
+    const Real auc = auc_of(objective, __builtin_convertvector(twice_wins, Real));
+    const Real figures[] = {auc, best, best_controls, best_cases};
+    for (int lane = 0; lane < count; ++lane) {
+      out[lane].auc = figures[0][lane];
+      if constexpr (kFindThreshold) {
+        out[lane] = {figures[0][lane], objective_of_merit(objective, figures[1][lane]),
+                     static_cast<int32_t>(figures[2][lane]),
+                     static_cast<int32_t>(figures[3][lane])};
+      }
+    }
+  }
+#endif
+
  private:
   [[nodiscard]] BC_INLINE Ranking summary(double wins, double value, double tn, double fn) const {
-    return {wins / (2.0 * objective.n_controls * objective.n_cases), value,
-            static_cast<int32_t>(tn), static_cast<int32_t>(fn)};
+    return {auc_of(objective, wins), objective_of_merit(objective, value), static_cast<int32_t>(tn),
+            static_cast<int32_t>(fn)};
   }
 };
 

@@ -86,22 +86,15 @@ class Arena {
   int64_t used_ = 0;
 };
 
-// Calls `start_run(prefix, n_unchanged)` for each run, then `visit(model, last)` for its models.
-template <class StartRun, class Visit>
-BC_INLINE void for_each_model(const ModelRuns& runs, StartRun start_run, Visit visit) {
-  const int64_t length = runs.k - 1;
+// Calls `extend(depth, feature)` for each feature of a prefix that has changed, and then
+// `visit(model, last)` for the run's models.
+template <class Extend, class Visit>
+BC_INLINE void for_each_model(const ModelRuns& models, Extend extend, Visit visit) {
+  const int32_t* change = models.changes;
   int32_t model = 0;
-  for (int32_t run = 0; run < runs.n_runs; ++run) {
-    const int32_t* prefix = runs.prefixes + run * length;
-    int32_t unchanged = 0;
-    if (run > 0) {
-      const int32_t* previous = prefix - length;
-      while (unchanged < length && prefix[unchanged] == previous[unchanged]) ++unchanged;
-    }
-    start_run(prefix, unchanged);
-    for (const int32_t end = runs.run_ends[run]; model < end; ++model) {
-      visit(model, runs.lasts[model]);
-    }
+  for (const Run* run = models.runs; run < models.runs + models.n_runs; ++run) {
+    for (int32_t depth = run->n_unchanged; depth < models.k - 1; ++depth) extend(depth, *change++);
+    for (const int32_t end = run->end; model < end; ++model) visit(model, models.lasts[model]);
   }
 }
 

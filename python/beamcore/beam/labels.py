@@ -22,7 +22,8 @@ def class_text(label: object) -> str:
 
 
 def as_labels(y: Any, samples: Samples) -> NDArray[Any]:
-    labels: NDArray[Any] = column_or_1d(y, warn=True)
+    is_plain = isinstance(y, pd.Series) and isinstance(y.dtype, np.dtype) and y.dtype.kind in "biu"
+    labels: NDArray[Any] = y.to_numpy() if is_plain else column_or_1d(y, warn=True)
     require_same_rows(samples, y if isinstance(y, pd.Series | pd.DataFrame) else labels)
     if missing := np.flatnonzero(pd.isna(labels)).tolist():
         rows = y.index[missing] if isinstance(y, pd.Series) else missing

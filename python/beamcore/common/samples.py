@@ -111,7 +111,8 @@ def column_indices(setting: str, columns: Iterable[Any] | None, samples: Samples
         return np.empty(0, dtype=np.int64)
     if isinstance(columns, str) or not isinstance(columns, Iterable):
         raise SettingError(setting, f"must list columns, but has {columns!r}. Use [{columns!r}].")
-    places = {name: place for place, name in enumerate(samples.columns or [])}
+    columns = list(columns)
+    places = {name: place for place, name in enumerate(samples.columns or [])} if columns else {}
     indices = [_column_index(setting, column, places, samples.n_features) for column in columns]
     return np.array(list(dict.fromkeys(indices)), dtype=np.int64)
 
@@ -143,10 +144,13 @@ def _column_index(setting: str, column: Any, places: dict[str, int], n_features:
     return int(column)
 
 
+def only_counts(names: "pd.Index[Any]") -> bool:
+    """Whether they are 0, 1, 2 and so on, as in a table that was given none."""
+    return names.dtype.kind in "iuf" and names.equals(pd.RangeIndex(len(names)))
+
+
 def _row_names(data: Any) -> "pd.Index[Any] | None":
-    if not isinstance(data, pd.Series | pd.DataFrame) or data.index.equals(
-        pd.RangeIndex(len(data))
-    ):
+    if not isinstance(data, pd.Series | pd.DataFrame) or only_counts(data.index):
         return None
     return data.index
 
@@ -156,9 +160,9 @@ def _is_float(array: NDArray[Any]) -> bool:
 
 
 def _column_names(columns: "pd.Index[Any]", name: str) -> list[str] | None:
-    if columns.equals(pd.RangeIndex(len(columns))):
+    if only_counts(columns):
         return None
-    names = [str(column) for column in columns.tolist()]
+    names = list(map(str, columns.tolist()))
     if len(set(names)) < len(names):
         repeated = [column for column, count in Counter(names).items() if count > 1]
         raise ValueError(f"{name} repeats the column names {listing(repeated)}. Make each unique.")

@@ -1,11 +1,12 @@
 """The subsets that backward elimination passed through."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from beamcore.common.arrays import Floats, Indices
+from beamcore.common.arrays import Floats, Indices, Mask
 from beamcore.common.settings import Choice, SettingError, whole_number
 
 RULES = Choice({"best_step": 0, "best": 1, "one_se": 2})
@@ -51,12 +52,11 @@ class EliminationPath:
             )
         return int(of_size[np.argmin(self.rmse[of_size])])
 
-    def support(self, entry: int) -> "np.ndarray[tuple[int], np.dtype[np.bool_]]":
-        kept = np.ones(int(self.n_features[0]), dtype=bool)
-        for removed, restored in zip(self.removed[: entry + 1], self.restored, strict=False):
-            kept[removed] = False
-            kept[restored] = True
-        return kept
+    def support(self, entry: int) -> Mask:
+        kept = np.ones(int(self.n_features[0]), dtype=int)
+        for columns, change in ((self.removed, -1), (self.restored, 1)):
+            np.add.at(kept, list(itertools.chain(*columns[: entry + 1])), change)
+        return kept > 0
 
     def removal_places(self) -> Floats:
         """The step at which each column last left, or the number of steps if it stayed."""

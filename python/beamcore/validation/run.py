@@ -12,7 +12,7 @@ from sklearn.base import clone
 from beamcore.common.arrays import Indices
 from beamcore.common.folds import Fold, numbered
 from beamcore.common.runtime import ProgressCallback
-from beamcore.common.samples import as_samples
+from beamcore.common.samples import as_samples, only_counts
 from beamcore.common.settings import SettingError, count, whole_number
 from beamcore.common.workers import run_tasks
 from beamcore.validation.estimators import searcher_in
@@ -69,7 +69,7 @@ def validate(
     for name, value in (("n_permutations", n_permutations), ("seed", seed)):
         if whole_number(name, value) < 0:
             raise SettingError(name, f"must be at least 0, but is {value}.")
-    is_named = isinstance(X, pd.DataFrame) and not X.index.equals(pd.RangeIndex(len(X)))
+    is_named = isinstance(X, pd.DataFrame) and not only_counts(X.index)
     # Missing values are for the estimator to refuse, or to fill in.
     samples = (
         replace(as_samples(X.reset_index(drop=True)), index=X.index) if is_named else as_samples(X)

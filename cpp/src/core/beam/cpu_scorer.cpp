@@ -20,6 +20,18 @@ int64_t batch_size(double cost_each) {
          kFullLanes;
 }
 
+// Returns how many reach the floor. It has no branch on that, which is hard to predict.
+int64_t keep_passing(const ModelBatch& batch, const Ranking* rankings, FitRule rule, double floor,
+                     Scored* passing) {
+  int64_t count = 0;
+  for (int32_t model = 0, size = batch.size(); model < size; ++model) {
+    const double fit = rule.fit(rankings[model]);
+    passing[count] = {fit, batch.id(model)};
+    count += fit >= floor ? 1 : 0;
+  }
+  return count;
+}
+
 }  // namespace
 
 double cost_per_model(const Segment& segment, int64_t n_samples) {
@@ -51,7 +63,7 @@ void CpuScorer::score_batches(const Segment& segment, int64_t count, Leaders& le
   const int64_t step = batch_size(cost_each);
   const double cost = cost_each * static_cast<double>(count);
   execution_.for_each((count + step - 1) / step, cost, [&](int64_t task, int thread) {
-    auto& [batch, rankings, passing] = workspaces_[thread];
+    auto& [batch, rankings, candidates, passing] = workspaces_[thread];
     fill(batch, task * step, std::min(count, (task + 1) * step));
     if (batch.size() == 0) return;
     rankings.resize(step);
@@ -63,13 +75,11 @@ void CpuScorer::score_batches(const Segment& segment, int64_t count, Leaders& le
     } else {
       execution_.kernels().rank_continuous(request, continuous, scratch, rankings.data(), nullptr);
     }
-    passing.clear();
+    candidates.resize(step);
     // With an overfit penalty the first pass bounds nothing.
     const double floor = options_.overfit_penalty > 0 ? -kInfinity : leaders.floor();
-    for (int32_t model = 0; model < batch.size(); ++model) {
-      const double fit = rule.fit(rankings[model]);
-      if (fit >= floor) passing.push_back({fit, batch.id(model)});
-    }
+    const int64_t n_passing = keep_passing(batch, rankings.data(), rule, floor, candidates.data());
+    passing.assign(candidates.begin(), candidates.begin() + n_passing);
     apply_other_penalties(segment, passing, thread);
     leaders.offer(passing);
   });

@@ -30,6 +30,7 @@ class CpuScorer : public Scorer {
   struct alignas(128) Workspace {
     ModelBatch batch;
     std::vector<Ranking> rankings;
+    std::vector<Scored> candidates;
     std::vector<Scored> passing;
   };
 

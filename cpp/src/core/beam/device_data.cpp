@@ -123,11 +123,10 @@ gpu::PresenceWords DeviceData::presence_words(const RatioPlaces* places, int32_t
   if (!words) {
     std::vector<uint32_t> by_word;
     for (int64_t w = 0; w < control_words + case_words; ++w) {
-      const int64_t half =
-          w < control_words ? w : w - control_words + 2 * int64_t{columns.control_words};
+      const int64_t half = w < control_words ? w : w - control_words;
+      const int64_t word = half / 2 * 2 + (w < control_words ? 0 : 1);
       for (int64_t feature = 0; feature < data_.n_features(); ++feature) {
-        const uint64_t whole =
-            columns.words[feature * (columns.control_words + columns.case_words) + half / 2];
+        const uint64_t whole = columns.words[feature * columns.n_blocks * kBlockWords + word];
         by_word.push_back(static_cast<uint32_t>(whole >> (half % 2 * 32)));
       }
     }

@@ -89,7 +89,8 @@ void Leaders::offer(const std::vector<Scored>& models) {
   const std::lock_guard lock(mutex_);
   for (const Scored& model : models) {
     if (model.fit < floor()) continue;
-    if (static_cast<int64_t>(models_.size()) == capacity()) drop_trailing();
+    if (static_cast<int64_t>(models_.size()) == capacity() && !drop_most_trailing())
+      drop_trailing();
     models_.push_back(model);
   }
 }
@@ -103,6 +104,28 @@ std::vector<Scored> Leaders::take() {
   const std::lock_guard lock(mutex_);
   drop_trailing();
   return std::move(models_);
+}
+
+// One quick pass, by a cut that a sample suggests. Returns whether that has made enough room.
+bool Leaders::drop_most_trailing() {
+  constexpr int64_t kSampled = 512;
+  const auto size = static_cast<int64_t>(models_.size());
+  if (family_bound_ || n_best_ < 4 * kSampled) return false;
+  std::array<double, kSampled> fits{};
+  for (int64_t i = 0; i < kSampled; ++i) fits[i] = models_[i * size / kSampled].fit;
+  auto* cut = fits.begin() + kSampled * n_best_ / size + kSampled / 16;
+  std::nth_element(fits.begin(), cut, fits.end(), std::greater<>());
+  const auto reaches = [least = *cut](const Scored& model) { return model.fit >= least; };
+  if (std::count_if(models_.begin(), models_.end(), reaches) < n_best_) return false;
+  const double least = std::max(floor(), *cut - kFitResolution);
+  int64_t n_kept = 0;
+  for (const Scored model : models_) {
+    models_[n_kept] = model;
+    n_kept += model.fit >= least ? 1 : 0;
+  }
+  models_.resize(n_kept);
+  floor_ = least;
+  return 4 * n_kept < 3 * size;
 }
 
 // The margins allow for the best model, and those at the cut, being chosen by grade and not by fit.

@@ -38,6 +38,7 @@ class Leaders {
   std::vector<Scored> take();
 
  private:
+  bool drop_most_trailing();
   void drop_trailing();
   [[nodiscard]] int64_t capacity() const;
 

@@ -61,7 +61,7 @@ void Level::add(const std::shared_ptr<const SetFamily>& family, int32_t mixes_le
   for (const bool ratio : {false, true}) {
     if (ratio && !ratios) continue;
     const int32_t mixes = (ratio ? kMixed : sum_mixes) & ~mixes_left_out;
-    const int64_t count = family->count(mixes, *signs_);
+    const int64_t count = mixes == 0 ? 0 : family->count(mixes, *signs_);
     if (count == 0) continue;
     for (const bc_data_type data_type : each_flag(data_types_)) {
       segments_.push_back({family, family->index(), mixes, ratio, data_type, n_ids_});
@@ -119,6 +119,17 @@ const Segment& Level::segment_of(int64_t id) const {
 void Level::features_of(int64_t id, int32_t* features) const {
   const Segment& segment = segment_of(id);
   segment.sets.features_of(id - segment.first_id, features);
+}
+
+Features Level::features_used() const {
+  Features used;
+  for (const Segment& segment : segments_) {
+    const SetIndex& sets = segment.sets;
+    used.insert(used.end(), sets.pool, sets.pool + sets.pool_size);
+    if (sets.parents != nullptr)
+      used.insert(used.end(), sets.parents, sets.parents + sets.size / sets.pool_size * (k_ - 1));
+  }
+  return used;
 }
 
 Model Level::model(int64_t id) const {

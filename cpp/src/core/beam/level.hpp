@@ -45,6 +45,8 @@ class Level {
 
   [[nodiscard]] const Segment& segment_of(int64_t id) const;
   void features_of(int64_t id, int32_t* features) const;
+  // Each that any model may hold, perhaps more than once.
+  [[nodiscard]] Features features_used() const;
   [[nodiscard]] Model model(int64_t id) const;
 
   // The order of models with equal fits: by their features' ranks, then sums before ratios, then

@@ -1,6 +1,7 @@
 #include "core/beam/model_batch.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace bc {
 
@@ -11,25 +12,36 @@ void ModelBatch::reset(int32_t k, int64_t most_models) {
   k_ = k;
   size_ = 0;
   n_runs_ = 0;
-  make_room(prefixes_, most_models * k);
+  n_changes_ = 0;
+  prefix_.assign(k, -1);
+  make_room(changes_, most_models * k);
   make_room(lasts_, most_models);
-  make_room(run_ends_, most_models);
+  make_room(runs_, most_models);
   make_room(ids_, most_models);
 }
 
+inline void ModelBatch::end_run(const int32_t* prefix, int32_t n_alike) {
+  const int32_t length = k_ - 1;
+  int32_t* known = prefix_.data();
+  while (n_alike < length && known[n_alike] == prefix[n_alike]) ++n_alike;
+  runs_[n_runs_++] = {n_alike, size_};
+  int32_t* change = changes_.data() + n_changes_;
+  n_changes_ += length - n_alike;
+  for (int32_t i = n_alike; i < length; ++i) *change++ = known[i] = prefix[i];
+}
+
 void ModelBatch::add(const int32_t* ascending_features, int64_t id) {
-  std::copy_n(ascending_features, k_ - 1, &prefixes_[static_cast<std::size_t>(n_runs_) * (k_ - 1)]);
   lasts_[size_] = ascending_features[k_ - 1];
-  ids_[size_] = id;
-  run_ends_[n_runs_++] = ++size_;
+  ids_[size_++] = id;
+  end_run(ascending_features, 0);
 }
 
 // Adds the valid ones of `count` sets from `first_set` on, which take the pool's features from
 // `first_place` on.
-inline void ModelBatch::add_run(const Segment& segment, const int32_t* prefix, int64_t first_set,
-                                int32_t first_place, int32_t count,
-                                const std::vector<int8_t>& signs) {
-  const SetIndex sets = segment.sets;
+inline void ModelBatch::add_valid(const Segment& segment, const int32_t* prefix, int64_t first_set,
+                                  int32_t first_place, int32_t count,
+                                  const std::vector<int8_t>& signs) {
+  const SetIndex& sets = segment.sets;
   bool takes_positive = true;
   bool takes_negative = true;
   if (segment.mixes != kAnySigns) {
@@ -37,18 +49,20 @@ inline void ModelBatch::add_run(const Segment& segment, const int32_t* prefix, i
     takes_positive = (segment.mixes & sign_mix(n_positive + 1, sets.k)) != 0;
     takes_negative = (segment.mixes & sign_mix(n_positive, sets.k)) != 0;
   }
-  int32_t size = size_;
+  const bool takes_all = takes_positive && takes_negative && sets.parents == nullptr;
+  const int32_t* pool = sets.pool + first_place;
   const int64_t first_id = segment.first_id + first_set;
+  int32_t* lasts = lasts_.data();
+  int64_t* ids = ids_.data();
+  int32_t size = size_;
   for (int32_t i = 0; i < count; ++i) {
-    const int32_t last = sets.pool[first_place + i];
-    lasts_[size] = last;
-    ids_[size] = first_id + i;
-    const bool valid = signs[last] > 0 ? takes_positive : takes_negative;
-    size += static_cast<int32_t>(valid) & static_cast<int32_t>(!sets.is_skipped(first_set + i));
+    lasts[size] = pool[i];
+    ids[size] = first_id + i;
+    size += takes_all ? 1
+                      : static_cast<int32_t>(signs[pool[i]] > 0 ? takes_positive : takes_negative) &
+                            static_cast<int32_t>(!sets.is_skipped(first_set + i));
   }
-  if (size == size_) return;
-  std::copy_n(prefix, sets.k - 1, &prefixes_[static_cast<std::size_t>(n_runs_) * (sets.k - 1)]);
-  run_ends_[n_runs_++] = size_ = size;
+  size_ = size;
 }
 
 void ModelBatch::assign_range(const Segment& segment, int64_t begin, int64_t end,
@@ -56,14 +70,18 @@ void ModelBatch::assign_range(const Segment& segment, int64_t begin, int64_t end
   const SetIndex sets = segment.sets;
   const int32_t k = sets.k;
   reset(k, end - begin);
+  int32_t n_alike = 0;
   const auto add_rest_of_run = [&](const int32_t* prefix, int32_t first_place) {
     const auto count =
         static_cast<int32_t>(std::min<int64_t>(sets.pool_size - first_place, end - begin));
-    add_run(segment, prefix, begin, first_place, count, signs);
+    const int32_t size_before = size_;
+    add_valid(segment, prefix, begin, first_place, count, signs);
     begin += count;
+    if (size_ > size_before) end_run(prefix, std::exchange(n_alike, k - 1));
   };
   if (sets.parents != nullptr) {
     while (begin < end) {
+      n_alike = 0;
       add_rest_of_run(sets.parents + begin / sets.pool_size * (k - 1),
                       static_cast<int32_t>(begin % sets.pool_size));
     }
@@ -73,6 +91,7 @@ void ModelBatch::assign_range(const Segment& segment, int64_t begin, int64_t end
   Features prefix(k);
   sets.subset_places(begin, places.data());
   for (int32_t changed = 0;; changed = sets.next_prefix(places.data())) {
+    n_alike = std::min(n_alike, changed);
     for (int32_t i = changed; i < k - 1; ++i) prefix[i] = sets.pool[places[i]];
     add_rest_of_run(prefix.data(), places[k - 1]);
     if (begin == end) return;
@@ -80,7 +99,7 @@ void ModelBatch::assign_range(const Segment& segment, int64_t begin, int64_t end
 }
 
 ModelRuns ModelBatch::runs() const {
-  return {k_, n_runs_, prefixes_.data(), run_ends_.data(), lasts_.data()};
+  return {k_, n_runs_, runs_.data(), changes_.data(), lasts_.data()};
 }
 
 }  // namespace bc

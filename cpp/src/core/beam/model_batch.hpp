@@ -23,15 +23,20 @@ class ModelBatch {
   [[nodiscard]] int64_t id(int32_t model) const { return ids_[model]; }
 
  private:
-  void add_run(const Segment& segment, const int32_t* prefix, int64_t first_set,
-               int32_t first_place, int32_t count, const std::vector<int8_t>& signs);
+  // Ends the run of the models that were added since the last, which have this prefix. Its first
+  // `n_alike` features are known to be those of the last run's.
+  void end_run(const int32_t* prefix, int32_t n_alike);
+  void add_valid(const Segment& segment, const int32_t* prefix, int64_t first_set,
+                 int32_t first_place, int32_t count, const std::vector<int8_t>& signs);
 
   int32_t k_ = 0;
   int32_t size_ = 0;
   int32_t n_runs_ = 0;
-  Features prefixes_;
+  int64_t n_changes_ = 0;
+  Features prefix_;  // of the last run
+  Features changes_;
   Features lasts_;
-  std::vector<int32_t> run_ends_;
+  std::vector<Run> runs_;
   std::vector<int64_t> ids_;
 };
 

@@ -1,6 +1,7 @@
 #include "core/beam/set_family.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <numeric>
 #include <utility>
 
@@ -25,43 +26,43 @@ class Stems {
 
   Stems(const Features& parents, int64_t length) : parents_(parents), length_(length) {
     std::size_t capacity = 2;
-    while (capacity < 2 * parents.size()) capacity *= 2;
-    slots_.assign(capacity, {0, kNone});
+    while (2 * capacity < 3 * parents.size()) capacity *= 2;
+    slots_.assign(capacity, {0, 0, kNone});
     earlier_.resize(parents.size());
   }
 
-  void add(int64_t stem, uint64_t hash) {
+  void prefetch(uint64_t hash) const { __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]); }
+
+  // Of the parent that begins at `start`, less its feature number `gap`.
+  void add(int64_t start, int32_t gap, uint64_t hash) {
     const std::size_t mask = slots_.size() - 1;
+    const Slot added{static_cast<uint32_t>(hash >> 32U), gap, start + gap};
     std::size_t slot = hash & mask;
-    while (slots_[slot].stem != kNone &&
-           (slots_[slot].hash != hash || !equal(slots_[slot].stem, stem))) {
-      slot = (slot + 1) & mask;
-    }
-    earlier_[stem] = slots_[slot].stem;
-    slots_[slot] = {hash, stem};
+    while (slots_[slot].stem != kNone && !equal(slots_[slot], added)) slot = (slot + 1) & mask;
+    earlier_[added.stem] = slots_[slot].stem;
+    slots_[slot] = added;
   }
 
   [[nodiscard]] int64_t earlier(int64_t stem) const { return earlier_[stem]; }
 
  private:
   struct Slot {
-    uint64_t hash;
+    uint32_t tag;
+    int32_t gap;
     int64_t stem;
   };
 
-  // Stems with one hash are equal but for a chance in 2^64, which must still be ruled out.
-  [[nodiscard]] bool equal(int64_t a, int64_t b) const {
-    const int32_t* first = &parents_[a - a % length_];
-    const int32_t* second = &parents_[b - b % length_];
-    if (a % length_ > b % length_) {
-      std::swap(first, second);
-      std::swap(a, b);
+  // Stems with one tag are equal but for a small chance, which must still be ruled out.
+  [[nodiscard]] bool equal(const Slot& a, const Slot& b) const {
+    if (a.tag != b.tag) return false;
+    const int32_t* first = &parents_[a.stem - a.gap];
+    const int32_t* second = &parents_[b.stem - b.gap];
+    int32_t n_different = 0;
+    for (int32_t i = 0, n = static_cast<int32_t>(length_) - 1; i < n; ++i) {
+      const int32_t pair[] = {first[i], first[i + 1], second[i], second[i + 1]};
+      n_different += (i < a.gap ? pair[0] : pair[1]) != (i < b.gap ? pair[2] : pair[3]) ? 1 : 0;
     }
-    const int64_t gap = a % length_;
-    const int64_t later_gap = b % length_;
-    return std::equal(first, first + gap, second) &&
-           std::equal(first + gap + 1, first + later_gap + 1, second + gap) &&
-           std::equal(first + later_gap + 1, first + length_, second + later_gap + 1);
+    return n_different == 0;
   }
 
   const Features& parents_;
@@ -122,6 +123,9 @@ void SetFamily::skip_repeats() {
   std::vector<int64_t> place(highest + 1, kOutside);
   for (int64_t i = 0; i < count_of(pool_); ++i) place[pool_[i]] = i;
 
+  std::vector<uint64_t> hashes(highest + 1);
+  for (int32_t feature = 0; feature <= highest; ++feature) hashes[feature] = feature_hash(feature);
+
   const int64_t length = k_ - 1;
   Stems stems(parents_, length);
   for (int64_t start = 0, first_set = 0; start < count_of(parents_);
@@ -132,11 +136,13 @@ void SetFamily::skip_repeats() {
       skipped_[set / 64] |= uint64_t{1} << (set % 64);
     };
     uint64_t hash = 0;
-    for (int64_t stem = start; stem < start + length; ++stem) hash += feature_hash(parents_[stem]);
+    for (int64_t stem = start; stem < start + length; ++stem) hash += hashes[parents_[stem]];
+    for (int64_t stem = start; stem < start + length; ++stem)
+      stems.prefetch(hash - hashes[parents_[stem]]);
     for (int64_t stem = start; stem < start + length; ++stem) {
       const int32_t own = parents_[stem];
       skip(own);
-      stems.add(stem, hash - feature_hash(own));
+      stems.add(start, static_cast<int32_t>(stem - start), hash - hashes[own]);
       if (place[own] == kOutside) continue;  // no other parent can gain it
       for (int64_t other = stems.earlier(stem); other != Stems::kNone;
            other = stems.earlier(other)) {
@@ -173,8 +179,13 @@ int64_t SetFamily::count(int32_t mixes, const std::vector<int8_t>& signs) const 
                : if_wanted(kAllPositive, all_positive) + if_wanted(kAllNegative, all_negative) +
                      if_wanted(kMixed, size_ - all_positive - all_negative);
   }
-  const SetIndex sets = index();
   int64_t total = 0;
+  if (mixes == kAnySigns) {
+    for (const uint64_t bits : skipped_)
+      total += static_cast<int64_t>(std::bitset<64>(bits).count());
+    return size_ - total;
+  }
+  const SetIndex sets = index();
   for (int64_t first_set = 0; first_set < size_; first_set += m) {
     const int32_t in_parent =
         count_positive(&parents_[first_set / m * (k_ - 1)], k_ - 1, signs.data());

@@ -135,7 +135,8 @@ bc_metrics evaluate(const double* scores, const bc_label* calls, const bc_label*
   const int32_t n_controls = tn + count_called(classes.controls, BC_CASE);
   const int32_t n_cases = fn + count_called(classes.cases, BC_CASE);
   const auto value_of = [&](bc_metric metric) {
-    return objective_at<double>({metric, 0, n_controls, n_cases}, tn, fn);
+    const Objective objective{metric, 0, n_controls, n_cases};
+    return objective_of_merit(objective, merit_at<double>(objective, tn, fn));
   };
   bc_metrics metrics{};
   metrics.auc = area_under_curve(scores, classes);

@@ -88,36 +88,46 @@ ScoredSurvivors::ScoredSurvivors(const Level& level, std::vector<Scored> kept, i
 }
 
 template <class Visit>
-void ScoredSurvivors::visit_best(int64_t count, Visit visit) {
+void ScoredSurvivors::visit_each(int64_t begin, int64_t end, Visit visit) {
   constexpr int64_t kPerTask = 2048;
-  bring_forward(models_, count, size(), level_);
-  const auto cost = static_cast<double>(50 * count * level_.k());
-  execution_.for_each(divide_up(count, kPerTask), cost, [&](int64_t task, int thread) {
+  const auto cost = static_cast<double>(50 * (end - begin) * level_.k());
+  execution_.for_each(divide_up(end - begin, kPerTask), cost, [&](int64_t task, int thread) {
     Features features(level_.k());
-    for (int64_t place = task * kPerTask; place < std::min(count, (task + 1) * kPerTask); ++place) {
+    const int64_t first = begin + task * kPerTask;
+    for (int64_t place = first; place < std::min(end, first + kPerTask); ++place) {
       level_.features_of(models_[place].id, features.data());
       visit(place, features, thread);
     }
   });
 }
 
-std::vector<int64_t> ScoredSurvivors::count_features(int64_t count, std::size_t n_features) {
+// In a small pool each feature is in a large share of the models, so a few of them settle it.
+std::vector<int64_t> ScoredSurvivors::count_features(int64_t count, std::size_t n_features,
+                                                     int64_t enough) {
+  bring_forward(models_, count, size(), level_);
+  const Features used = level_.features_used();
   std::vector<std::vector<int64_t>> by_thread(execution_.n_threads());
-  visit_best(count, [&](int64_t, const Features& features, int thread) {
-    std::vector<int64_t>& counts = by_thread[thread];
-    if (counts.empty()) counts.resize(n_features);
-    for (const int32_t feature : features) ++counts[feature];
-  });
   std::vector<int64_t> totals(n_features);
-  for (const std::vector<int64_t>& counts : by_thread) {
-    std::transform(counts.begin(), counts.end(), totals.begin(), totals.begin(), std::plus<>());
+  const auto is_open = [&](int32_t feature) { return totals[feature] < enough; };
+  for (int64_t done = 0; done < count && std::any_of(used.begin(), used.end(), is_open);) {
+    const int64_t end = std::min(count, std::max(done + done / 2, 2 * enough + 64));
+    visit_each(std::exchange(done, end), end, [&](int64_t, const Features& features, int thread) {
+      std::vector<int64_t>& counts = by_thread[thread];
+      if (counts.empty()) counts.resize(n_features);
+      for (const int32_t feature : features) ++counts[feature];
+    });
+    for (std::vector<int64_t>& counts : by_thread) {
+      std::transform(counts.begin(), counts.end(), totals.begin(), totals.begin(), std::plus<>());
+      counts.clear();
+    }
   }
   return totals;
 }
 
 Features ScoredSurvivors::sets(int64_t count) {
+  bring_forward(models_, count, size(), level_);
   Features all(count * level_.k());
-  visit_best(count, [&](int64_t place, const Features& features, int) {
+  visit_each(0, count, [&](int64_t place, const Features& features, int) {
     std::copy(features.begin(), features.end(), all.begin() + place * level_.k());
   });
   return all;
@@ -131,16 +141,21 @@ Features next_pool(int32_t k, Survivors& survivors, const std::vector<int8_t>& s
     return all;
   }
   const int64_t n = survivors.size();
-  const std::vector<int64_t> counts = survivors.count_features(n, signs.size());
   const bool by_percentage = keeps_a_percentage(options);
-  const std::vector<int64_t> among_best =
-      by_percentage ? survivors.count_features(divide_up(n, 10), signs.size()) : counts;
+  const bool ranks_by_count = by_percentage && (options.language & BC_RATIO) != 0 && k > 2;
+  // The order of the counts matters only where it leaves a feature out.
+  const int64_t least = by_percentage ? divide_up(n, 100) : 1;
+  const bool needs_order = ranks_by_count && n / 2 < static_cast<int64_t>(signs.size());
+  const auto counts = survivors.count_features(n, signs.size(), needs_order ? n : least);
+  const auto is_rare = [least](int64_t count) { return count > 0 && count < least; };
+  const auto among_best = std::any_of(counts.begin(), counts.end(), is_rare)
+                              ? survivors.count_features(divide_up(n, 10), signs.size(), 1)
+                              : counts;
   std::vector<bool> in_pool(signs.size());
-  for (std::size_t f = 0; f < signs.size(); ++f) {
-    in_pool[f] = among_best[f] > 0 || counts[f] >= divide_up(n, 100);
-  }
+  for (std::size_t f = 0; f < signs.size(); ++f)
+    in_pool[f] = among_best[f] > 0 || counts[f] >= least;
   for (const int sign : {-1, 1}) {
-    if (by_percentage && (options.language & BC_RATIO) != 0 && k > 2) {
+    if (ranks_by_count) {
       add_most_frequent(counts, signs, sign, std::max<int64_t>(1, n / 2), in_pool);
     }
     if (options.language == BC_RATIO)

@@ -23,8 +23,9 @@ class Survivors {
  public:
   virtual ~Survivors() = default;
   [[nodiscard]] virtual int64_t size() const = 0;
-  // How many of the best `count` hold each of the features.
-  virtual std::vector<int64_t> count_features(int64_t count, std::size_t n_features) = 0;
+  // How many of the best `count` hold each feature. Counting may stop at `enough`.
+  virtual std::vector<int64_t> count_features(int64_t count, std::size_t n_features,
+                                              int64_t enough) = 0;
   // The ascending features of each of the best `count`, laid end to end in any order.
   virtual Features sets(int64_t count) = 0;
 };
@@ -34,13 +35,14 @@ class ScoredSurvivors : public Survivors {
   ScoredSurvivors(const Level& level, std::vector<Scored> kept, int64_t n_survivors,
                   Execution& execution);
   [[nodiscard]] int64_t size() const override { return static_cast<int64_t>(models_.size()); }
-  std::vector<int64_t> count_features(int64_t count, std::size_t n_features) override;
+  std::vector<int64_t> count_features(int64_t count, std::size_t n_features,
+                                      int64_t enough) override;
   Features sets(int64_t count) override;
 
  private:
-  // Calls visit(place, features, thread) for each of the best `count`.
+  // Calls visit(place, features, thread) for each model from `begin` to `end`.
   template <class Visit>
-  void visit_best(int64_t count, Visit visit);
+  void visit_each(int64_t begin, int64_t end, Visit visit);
 
   const Level& level_;
   std::vector<Scored> models_;

@@ -74,20 +74,18 @@ void TrainingSet::add_scores(const int32_t* features, int32_t k, bool ratio, bc_
 }
 
 void TrainingSet::store_presence() {
-  control_words_ = (objective_.n_controls + 63) / 64;
-  case_words_ = (objective_.n_cases + 63) / 64;
-  if (const int32_t wider = std::max(control_words_, case_words_); wider <= kUnrolledWords) {
-    control_words_ = case_words_ = wider;
-  }
-  const int64_t width = control_words_ + case_words_;
+  constexpr int64_t kClassBitsPerBlock = 64 * kBlockWords / 2;
+  const int64_t n_controls = objective_.n_controls;
+  const int64_t larger_class = std::max(objective_.n_controls, objective_.n_cases);
+  n_blocks_ = static_cast<int32_t>((larger_class + kClassBitsPerBlock - 1) / kClassBitsPerBlock);
+  const int64_t width = int64_t{n_blocks_} * kBlockWords;
   sum_words_.resize(width * n_features());
   ratio_words_.resize(width * n_features());
-  const int64_t gap = 64 * int64_t{control_words_} - objective_.n_controls;
   for (int32_t feature = 0; feature < n_features(); ++feature) {
     const double* values = values_.at(BC_PREV).data() + feature * stride_;
     for (int64_t i = 0; i < n_samples(); ++i) {
-      const int64_t bit = i < objective_.n_controls ? i : i + gap;
-      const int64_t word = feature * width + bit / 64;
+      const int64_t bit = i < n_controls ? i : i - n_controls;
+      const int64_t word = feature * width + bit / 64 * 2 + (i < n_controls ? 0 : 1);
       const bool present = values[i] != 0;
       ratio_words_[word] |= static_cast<uint64_t>(present) << (bit % 64);
       sum_words_[word] |= static_cast<uint64_t>(present == (signs_[feature] > 0)) << (bit % 64);
@@ -100,9 +98,8 @@ ContinuousColumns TrainingSet::continuous(bc_data_type data_type) const {
 }
 
 PresenceColumns TrainingSet::presence(const RatioPlaces* places) const {
-  if (places == nullptr) return {sum_words_.data(), control_words_, case_words_, nullptr, 0};
-  return {ratio_words_.data(), control_words_, case_words_, places->places.data(),
-          places->n_places};
+  if (places == nullptr) return {sum_words_.data(), n_blocks_, nullptr, 0};
+  return {ratio_words_.data(), n_blocks_, places->places.data(), places->n_places};
 }
 
 }  // namespace bc

@@ -50,8 +50,7 @@ class TrainingSet {
   ScoreLayout layout_;
   int64_t stride_;
   std::map<bc_data_type, std::vector<double>> values_;
-  int32_t control_words_ = 0;
-  int32_t case_words_ = 0;
+  int32_t n_blocks_ = 0;
   std::vector<uint64_t> sum_words_;
   std::vector<uint64_t> ratio_words_;
 };
