@@ -4,7 +4,6 @@
 #include <cmath>
 #include <iterator>
 #include <limits>
-#include <map>
 #include <utility>
 
 #include "core/bve/removal_scorer.hpp"
@@ -38,13 +37,20 @@ std::vector<Indices> removable_groups(int64_t p, const bc_bve_options& options) 
   const auto label_of = [&](int64_t column) {
     return options.column_groups != nullptr ? options.column_groups[column] : column;
   };
-  std::map<int64_t, Indices> by_label;
-  for (int64_t column = 0; column < p; ++column) by_label[label_of(column)].push_back(column);
-  for (const int64_t column : checked_indices(options.keep, p, "keep"))
-    by_label.erase(label_of(column));
+  Indices kept = checked_indices(options.keep, p, "keep");
+  std::transform(kept.begin(), kept.end(), kept.begin(), label_of);
+  std::sort(kept.begin(), kept.end());
+  Indices columns = all_indices(p);
+  std::stable_sort(columns.begin(), columns.end(),
+                   [&](int64_t a, int64_t b) { return label_of(a) < label_of(b); });
   std::vector<Indices> groups;
-  groups.reserve(by_label.size());
-  for (auto& entry : by_label) groups.push_back(std::move(entry.second));
+  groups.reserve(p);
+  for (const int64_t column : columns) {
+    if (std::binary_search(kept.begin(), kept.end(), label_of(column))) continue;
+    if (groups.empty() || label_of(groups.back().front()) != label_of(column))
+      groups.emplace_back();
+    groups.back().push_back(column);
+  }
   std::sort(groups.begin(), groups.end());
   return groups;
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "kernels/target.hpp"
+#include "kernels/transpose.hpp"
 
 namespace bc::BC_TARGET {
 namespace lane_sort {
@@ -80,33 +81,6 @@ BC_INLINE void merge_pass(Vector* keys, int64_t end, int64_t size) {
   }
 }
 
-// Exchanges the off-diagonal blocks of width kWidth between two rows of a square matrix.
-template <int kWidth, class Vector, int... kLane>
-BC_INLINE void swap_blocks(Vector& a, Vector& b, std::integer_sequence<int, kLane...> /*lanes*/) {
-  constexpr int kCount = sizeof...(kLane);
-#ifdef __clang__
-#define BC_SHUFFLE(index) __builtin_shufflevector(a, b, (index)...)
-#else
-#define BC_SHUFFLE(index) __builtin_shuffle(a, b, decltype(a < b){(index)...})
-#endif
-  const Vector first = BC_SHUFFLE((kLane & kWidth) != 0 ? kCount + kLane - kWidth : kLane);
-  b = BC_SHUFFLE((kLane & kWidth) != 0 ? kCount + kLane : kLane + kWidth);
-  a = first;
-#undef BC_SHUFFLE
-}
-
-template <int kWidth, class Vector>
-BC_INLINE void transpose(Vector* rows) {
-#pragma GCC unroll 16
-  for (int row = 0; row < kLanes<Vector>; ++row) {
-    if ((row & kWidth) == 0) {
-      swap_blocks<kWidth>(rows[row], rows[row + kWidth],
-                          std::make_integer_sequence<int, kLanes<Vector>>{});
-    }
-  }
-  if constexpr (kWidth > 1) transpose<kWidth / 2>(rows);
-}
-
 }  // namespace lane_sort
 
 // The vectors that sort_lanes needs for n keys: a power of two.
@@ -125,7 +99,7 @@ BC_INLINE void transpose_blocks(Vector* keys, int64_t n, Finish finish) {
     Vector rows[kCount];
 #pragma GCC unroll 16
     for (int row = 0; row < kCount; ++row) rows[row] = block[row];
-    lane_sort::transpose<kCount / 2>(rows);
+    transpose<kCount / 2>(rows);
 #pragma GCC unroll 16
     for (int row = 0; row < kCount; ++row) block[row] = finish(rows[row], block - keys + row);
   }

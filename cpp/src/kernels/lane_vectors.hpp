@@ -1,4 +1,4 @@
-// Linear algebra on many problems at once. A vector is an array of n `Doubles`, n even, and each
+// Linear algebra on many problems at once. A vector is an array of n SIMD vectors, n even, and each
 // lane belongs to another problem.
 #pragma once
 
@@ -10,10 +10,10 @@ namespace bc::BC_TARGET {
 // so that their sums hide each other's latency.
 constexpr int kTogether = 4;
 
-template <int kCount>
-BC_INLINE void dot_together(const Doubles* vectors, const Doubles* v, int64_t n, Doubles* out) {
-  Doubles even[kCount] = {};
-  Doubles odd[kCount] = {};
+template <int kCount, class Lanes>
+BC_INLINE void dot_together(const Lanes* vectors, const Lanes* v, int64_t n, Lanes* out) {
+  Lanes even[kCount] = {};
+  Lanes odd[kCount] = {};
   for (int64_t i = 0; i < n; i += 2) {
 #pragma GCC unroll 4
     for (int j = 0; j < kCount; ++j) {
@@ -25,15 +25,15 @@ BC_INLINE void dot_together(const Doubles* vectors, const Doubles* v, int64_t n,
   for (int j = 0; j < kCount; ++j) out[j] = even[j] + odd[j];
 }
 
-template <int kCount>
-BC_INLINE void subtract_together(const Doubles* vectors, const Doubles* weights, int64_t n,
-                                 const Doubles* from, Doubles* out) {
-  Doubles weight[kCount];
+template <int kCount, class Lanes>
+BC_INLINE void subtract_together(const Lanes* vectors, const Lanes* weights, int64_t n,
+                                 const Lanes* from, Lanes* out) {
+  Lanes weight[kCount];
 #pragma GCC unroll 4
   for (int j = 0; j < kCount; ++j) weight[j] = weights[j];
 #pragma GCC unroll 2
   for (int64_t i = 0; i < n; ++i) {
-    Doubles value = from[i];
+    Lanes value = from[i];
 #pragma GCC unroll 4
     for (int j = 0; j < kCount; ++j) value -= weight[j] * vectors[j * n + i];
     out[i] = value;
@@ -41,8 +41,9 @@ BC_INLINE void subtract_together(const Doubles* vectors, const Doubles* weights,
 }
 
 // out[j] = vectors[j]'v for `count` consecutive vectors of even length n.
-static inline void dots(const Doubles* vectors, int64_t count, const Doubles* v, int64_t n,
-                        Doubles* out) {
+template <class Lanes>
+static inline void dots(const Lanes* vectors, int64_t count, const Lanes* v, int64_t n,
+                        Lanes* out) {
   for (; count >= kTogether; count -= kTogether, vectors += kTogether * n, out += kTogether) {
     dot_together<kTogether>(vectors, v, n, out);
   }
@@ -52,8 +53,9 @@ static inline void dots(const Doubles* vectors, int64_t count, const Doubles* v,
 }
 
 // v -= sum of weights[j] * vectors[j].
-static inline void subtract(const Doubles* vectors, int64_t count, const Doubles* weights,
-                            int64_t n, Doubles* v) {
+template <class Lanes>
+static inline void subtract(const Lanes* vectors, int64_t count, const Lanes* weights, int64_t n,
+                            Lanes* v) {
   for (; count >= kTogether; count -= kTogether, vectors += kTogether * n, weights += kTogether) {
     subtract_together<kTogether>(vectors, weights, n, v, v);
   }
@@ -62,8 +64,9 @@ static inline void subtract(const Doubles* vectors, int64_t count, const Doubles
   if (count == 1) subtract_together<1>(vectors, weights, n, v, v);
 }
 
-BC_INLINE Doubles dot(const Doubles* a, const Doubles* b, int64_t n) {
-  Doubles result;
+template <class Lanes>
+BC_INLINE Lanes dot(const Lanes* a, const Lanes* b, int64_t n) {
+  Lanes result;
   dot_together<1>(a, b, n, &result);
   return result;
 }
@@ -71,35 +74,35 @@ BC_INLINE Doubles dot(const Doubles* a, const Doubles* b, int64_t n) {
 // Writes the leading eigenvector of the positive semi-definite q by q `matrix` to `out`, and
 // returns about the inverse of its relative eigenvalue gap. Repeated squaring needs no pivots, so
 // all lanes take one path. `matrix` and `spare`, of the same size, are overwritten.
-static inline Doubles leading_eigenvector(Doubles* matrix, Doubles* spare, int64_t q,
-                                          Doubles* out) {
+template <class Lanes>
+static inline Lanes leading_eigenvector(Lanes* matrix, Lanes* spare, int64_t q, Lanes* out) {
   constexpr int kMostSquarings = 60;
-  const auto trace_of = [q](const Doubles* m) {
-    Doubles trace{};
+  const auto trace_of = [q](const Lanes* m) {
+    Lanes trace{};
     for (int64_t i = 0; i < q; ++i) trace += m[i * q + i];
     return trace;
   };
-  Doubles power = Doubles{} + 1;
+  Lanes power = Lanes{} + 1;
   for (int squaring = 0; squaring < kMostSquarings; ++squaring) {
-    const Doubles scale = quotient_or_zero(Doubles{} + 1, trace_of(matrix));
+    const Lanes scale = quotient_or_zero(Lanes{} + 1, trace_of(matrix));
     for (int64_t i = 0; i < q * q; ++i) spare[i] = matrix[i] * scale;
     for (int64_t i = 0; i < q; ++i) {
       for (int64_t j = 0; j <= i; ++j) {
-        Doubles sum{};
+        Lanes sum{};
         for (int64_t l = 0; l < q; ++l) sum += spare[i * q + l] * spare[j * q + l];
         matrix[i * q + j] = matrix[j * q + i] = sum;
       }
     }
     // If the other eigenvalues were under 1e-9 of the first, squaring left nothing of them.
-    const Doubles trace = trace_of(matrix);
-    const auto mixed = (trace < 1 - 1e-9) & (trace > 0);
+    const Lanes trace = trace_of(matrix);
+    const auto mixed = (1 - trace > Lanes{} + 1e-9F) & (trace > 0);
     power = mixed ? 2 * power : power;
     bool any_mixed = false;
-    for (int lane = 0; lane < kLanes<Doubles>; ++lane) any_mixed |= mixed[lane] != 0;
+    for (int lane = 0; lane < kLanes<Lanes>; ++lane) any_mixed |= mixed[lane] != 0;
     if (!any_mixed) break;
   }
-  Doubles largest{};
-  for (int64_t j = 0; j < q; ++j) out[j] = Doubles{};
+  Lanes largest{};
+  for (int64_t j = 0; j < q; ++j) out[j] = Lanes{};
   for (int64_t i = 0; i < q; ++i) {
     const auto better = matrix[i * q + i] > largest;
     largest = better ? matrix[i * q + i] : largest;

@@ -1,7 +1,6 @@
 #include "core/common/indices.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <numeric>
 
 #include "core/common/error.hpp"
@@ -31,10 +30,10 @@ Indices checked_indices(const bc_indices& indices, int64_t limit, const std::str
 }
 
 Indices without(const Indices& set, const Indices& removed) {
-  Indices rest;
-  rest.reserve(set.size());
-  std::set_difference(set.begin(), set.end(), removed.begin(), removed.end(),
-                      std::back_inserter(rest));
+  Indices rest(set.size());
+  rest.erase(
+      std::set_difference(set.begin(), set.end(), removed.begin(), removed.end(), rest.begin()),
+      rest.end());
   return rest;
 }
 
