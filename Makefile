@@ -2,7 +2,7 @@
 PYTHON ?= python3
 # For a build with CUDA: SKBUILD_CMAKE_DEFINE=BEAMCORE_CUDA=ON make clean test
 SOURCES := pyproject.toml CMakeLists.txt $(shell find cpp python -type f -not -name '*.pyc')
-C_FILES = $(shell find cpp tests -name '*.c' -o -name '*.h' -o -name '*.cpp' -o -name '*.hpp' -o -name '*.cu')
+C_FILES = $(shell find cpp tests bench -name '*.c' -o -name '*.h' -o -name '*.cpp' -o -name '*.hpp' -o -name '*.cu')
 
 .PHONY: demo test lint bench clean
 

@@ -2,13 +2,17 @@ from pathlib import Path
 
 import click
 
-from bench import accuracy, calibration, gpu, peers, reading
+from bench import accuracy, calibration, gpu, growth, kernels, large, peers, reading
 from bench.report import machine
 
 SUITES = {
     "bve": peers.compare_bve,
     "bve_pls": peers.compare_bve_pls,
     "beam": peers.compare_beam,
+    "large": large.measure_large_work,
+    "options": growth.measure_options,
+    "growth": growth.measure_growth,
+    "kernels": kernels.compare_with_peak,
     "reading": reading.compare_reading,
     "classifiers": accuracy.compare_classifiers,
     "selections": accuracy.compare_selections,

@@ -44,8 +44,7 @@ def compare_devices(reference: Path) -> None:
     cores = len(os.sched_getaffinity(0))
 
     def run(k: int, language: str, data_type: str, **more: Any) -> Measurement:
-        level = {"k_start": k, "k_stop": k, "max_nb_of_models": 0, "normalize": None}
-        parameters = level | {"language": language, "data_type": data_type} | more
+        parameters = workloads.whole_level(k, data_type) | {"language": language} | more
         return measure("bench.gpu:Projected", parameters, X, y)
 
     print(f"\nGPU: {beamcore.cuda_device()}")

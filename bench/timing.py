@@ -48,8 +48,10 @@ def _memory_mb(field: str) -> float:
 def _result_of(fitted: Any) -> dict[str, Any]:
     if hasattr(fitted, "projected_seconds_"):
         return {"projected_seconds": fitted.projected_seconds_}
-    if not hasattr(fitted, "best_fit_"):
+    if hasattr(fitted, "selected_indices_"):
         return {"selected": fitted.selected_indices_.tolist()}
+    if not hasattr(fitted, "best_fit_"):
+        return {name: str(getattr(fitted, name, None)) for name in ("score_", "scorecard_")}
     return {
         "fit": fitted.best_fit_,
         "n_scored": fitted.n_models_scored_,
@@ -67,6 +69,15 @@ def _needs_another_run(times: list[float]) -> bool:
     return sum(times) < _SECONDS_TO_FILL and len(times) < _MOST_RUNS
 
 
+def times_of(estimator: Any, X: Any, y: Any) -> list[float]:
+    times: list[float] = []
+    while _needs_another_run(times):
+        start = time.perf_counter()
+        estimator.fit(X, y)
+        times.append(time.perf_counter() - start)
+    return times
+
+
 def _run_job() -> Measurement:
     name, parameters, X, y, path = pickle.load(sys.stdin.buffer)
     if path is not None:
@@ -74,11 +85,7 @@ def _run_job() -> Measurement:
     module, _, attribute = name.partition(":")
     estimator = getattr(importlib.import_module(module), attribute)(**parameters)
     before = _memory_mb("VmRSS")
-    times: list[float] = []
-    while _needs_another_run(times):
-        start = time.perf_counter()
-        estimator.fit(X, y)
-        times.append(time.perf_counter() - start)
+    times = times_of(estimator, X, y)
     peak = _memory_mb("VmHWM")
     return Measurement(
         statistics.median(times), len(times), peak, peak - before, _result_of(estimator)

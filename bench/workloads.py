@@ -20,6 +20,17 @@ def qin2014(reference: Path) -> tuple[pd.DataFrame, "pd.Series[int]"]:
     return study.X, study.y
 
 
+def whole_level(k: int, data_type: str) -> dict[str, Any]:
+    """Every model of one size."""
+    return {
+        "k_start": k,
+        "k_stop": k,
+        "max_nb_of_models": 0,
+        "normalize": None,
+        "data_type": data_type,
+    }
+
+
 def spectra(reference: Path, name: str) -> tuple[Any, Any]:
     table = np.loadtxt(reference / f"data/pls/{name}.csv", delimiter=",", skiprows=1)
     return table[:, 1:].copy(), table[:, 0].copy()
@@ -35,6 +46,11 @@ def normal_columns(n: int, p: int) -> tuple[Any, Any]:
 def bve_work(reference: Path) -> Iterator[Work]:
     yield "200×40", {"n_components": 4, "n_steps": 35, "min_features": 5}, *normal_columns(200, 40)
     yield "gasoline, 60×401", {"n_components": 5, "n_steps": 10}, *spectra(reference, "gasoline")
+    cassava = beamcore.read_spectra(
+        reference / "data/examples/cassava/cassava_visnir.csv.gz", "dry_matter"
+    )
+    first = (np.ascontiguousarray(part[:100]) for part in (cassava.X, cassava.y))
+    yield "cassava, 100×421", {"n_components": 5, "n_steps": 6}, next(first), next(first)
     yield "500×500", {"n_components": 10, "n_steps": 1}, *normal_columns(500, 500)
     yield "5000×100", {"n_components": 5, "n_steps": 5}, *normal_columns(5000, 100)
     X, y = normal_columns(100, 400)

@@ -24,6 +24,9 @@ set(kernel_sources
 # Beam scores must have the same bits everywhere, so only the PLS kernel may fuse a multiply-add.
 set(arithmetic_flags -ffp-contract=off -fno-math-errno -fno-trapping-math)
 set_source_files_properties(src/kernels/score_removals.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+# Carrying loads from one turn of a loop to the next would push the counting loop out of registers.
+set_source_files_properties(src/kernels/rank_prevalence.cpp PROPERTIES COMPILE_OPTIONS
+                            $<$<CXX_COMPILER_ID:GNU>:-fno-predictive-commoning>)
 
 add_library(beamcore_core STATIC)
 

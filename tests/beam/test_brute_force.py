@@ -123,9 +123,19 @@ def test_search_equals_brute_force(search, device):
     assert_matches_plain_search(X, y, **settings, inner_folds=inner_folds, device=device)
 
 
-# Either side of a vector, a sorting block, a word of bits, the unrolled words and the short keys.
+# Either side of a vector, a sorting block, a word of bits, a block of words, a chunk
+# and the short keys.
 CLASS_SIZES = [(1, 2), (3, 4), (4, 4), (8, 7), (8, 8), (9, 8), (31, 33), (32, 33), (64, 64)]
-CLASS_SIZES += [(65, 3), (128, 129), (192, 193), (256, 256), (5, 257), (1024, 1024), (1025, 1024)]
+CLASS_SIZES += [
+    (65, 3),
+    (128, 129),
+    (192, 193),
+    (256, 256),
+    (5, 257),
+    (513, 520),
+    (1024, 1024),
+    (1025, 1024),
+]
 
 
 def check_every_kernel(sizes, kind, device="cpu"):
@@ -139,6 +149,18 @@ def check_every_kernel(sizes, kind, device="cpu"):
 @pytest.mark.parametrize("sizes", CLASS_SIZES, ids=str)
 def test_each_cpu_target_is_exact_at_awkward_sizes(sizes, kind, cpu_target):
     check_every_kernel(sizes, kind)
+
+
+@pytest.mark.parametrize("metric", ["auc", "mcc"])
+def test_scores_that_only_double_precision_tells_apart_are_ranked_exactly(metric, cpu_target):
+    rng = np.random.default_rng(0)
+    X, y = rng.lognormal(size=(600, 6)), np.arange(600) % 2
+    X[1:40:2] = X[:40:2] * (1 + 1e-12 * rng.normal(size=(20, 6)))
+    X[41, :2] = X[40, :2]
+    settings = {"data_type": "raw", "normalize": None, "k_stop": 2, "k_penalty": 0}
+    assert_matches_plain_search(X, y, **settings, metric=metric)
+    found = BeamClassifier(**settings, metric=metric).fit(X, y)
+    assert found.levels_["best_fit"].tolist() == found.models_.groupby("k")["fit"].max().tolist()
 
 
 @pytest.mark.gpu

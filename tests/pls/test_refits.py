@@ -115,8 +115,28 @@ def test_each_target_is_right_on_hard_data(kind, n, p, q, cpu_target):
     assert_matches_refits(*make_regression(kind, n, p, q, seed=n), n_components=4, n_steps=3)
 
 
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("n", [18, 75])
+def test_enough_candidates_to_be_screened_in_single_precision(kind, n, cpu_target):
+    assert_matches_refits(*make_regression(kind, n, 42, 1, seed=n), n_components=3, n_steps=2)
+
+
+@pytest.mark.parametrize("offset", [1e2, 1e4, 1e7])
+def test_an_offset_that_is_not_centred_away(offset):
+    X, Y = make_regression("normal", 20, 70, 1, seed=0)
+    selector = BVE(center_x=False, n_steps=2).fit(X + offset, Y)
+    folds, columns = plain.contiguous_folds(20, 3), frozenset(range(70))
+    pls = {name: selector.get_params()[name] for name in PLS} | {"choose_components": False}
+    for removed in selector.removed_indices_:
+        assert removed == min(
+            columns,
+            key=lambda j: plain.cross_validate(X + offset, Y, columns - {j}, folds, **pls)[0],
+        )
+        columns -= {removed}
+
+
 @pytest.mark.parametrize("scale_x", [False, True])
-@pytest.mark.parametrize("p", [8, 25])
+@pytest.mark.parametrize("p", [8, 25, 40])
 @pytest.mark.parametrize("spike", [1e6, 1e12, 1e30, "rounding"])
 def test_a_column_that_is_huge_only_where_it_is_held_out(spike, p, scale_x, cpu_target):
     X, Y = make_regression("normal", 30, p, 1, seed=p)

@@ -57,7 +57,7 @@ def test_the_split_is_that_of_r(n, seed, start):
 @pytest.mark.parametrize(
     "kind", ["smooth", "dominant", "graded", "low_rank", "offset", "degenerate"]
 )
-@pytest.mark.parametrize("shape", [(20, 30), (30, 12)])
+@pytest.mark.parametrize("shape", [(20, 30), (30, 12), (40, 8)])
 def test_rounds_equal_plain_refits_on_hard_data(kind, shape):
     X, Y = make_regression(kind, *shape, 1, seed=3)
     selector = VIPElimination(n_components=4).fit(X, Y)

@@ -17,17 +17,16 @@ constexpr int64_t kMaxVectorBytes = 64;
 // Models that share an ascending prefix of all but one of their features.
 struct Run {
   int32_t n_unchanged;  // of the prefix before it; 0 in the first run
-  int32_t end;          // of its models, which follow those of the run before it
+  int32_t n_models;
+  const int32_t* changes;  // the rest of the prefix
+  const int32_t* lasts;    // each model's other feature
 };
 
-// Models of k features, which are numbered by rank. `changes` has the rest of each run's prefix in
-// turn, and `lasts` each model's other feature.
+// Models of k features, which are numbered by rank.
 struct ModelRuns {
   int32_t k;
   int32_t n_runs;
   const Run* runs;
-  const int32_t* changes;
-  const int32_t* lasts;
 };
 
 struct RankingRequest {

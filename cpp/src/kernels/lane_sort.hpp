@@ -81,6 +81,38 @@ BC_INLINE void merge_pass(Vector* keys, int64_t end, int64_t size) {
   }
 }
 
+// Work on this many vectors is finished before the next are touched, so that it stays in cache.
+constexpr int64_t kChunk = 256;
+
+// Merges each block of 2^order vectors that starts before `end`.
+template <bool kMirrored, class Vector>
+static void merge(Vector* keys, int64_t end, int order) {
+  const int64_t size = int64_t{1} << order;
+  // Sixteen vectors that lie far apart would evict each other from one set of the cache.
+  const int stages = size > kChunk ? smaller(order - 8, 3) : (order - 1) % 4 + 1;
+  if (stages == 1) merge_pass<1, kMirrored>(keys, end, size);
+  if (stages == 2) merge_pass<2, kMirrored>(keys, end, size);
+  if (stages == 3) merge_pass<3, kMirrored>(keys, end, size);
+  if (stages == 4) merge_pass<4, kMirrored>(keys, end, size);
+  const int64_t part = size >> stages;
+  if (part == 16) {
+    merge_pass<4, false>(keys, end, 16);
+    return;
+  }
+  for (int64_t first = 0; first < end; first += part)
+    merge<false>(keys + first, smaller(part, end - first), order - stages);
+}
+
+// Given sorted blocks of 2^(first_order - 1) vectors.
+template <class Vector>
+BC_INLINE void merge_from(int first_order, Vector* keys, int64_t n) {
+  for (int order = first_order; (int64_t{1} << (order - 1)) < n; ++order) {
+    const int64_t size = int64_t{1} << order;
+    // A last block whose upper half is all padding is already sorted.
+    merge<true>(keys, (n - 1) % size < size / 2 ? (n - 1) / size * size : n, order);
+  }
+}
+
 }  // namespace lane_sort
 
 // The vectors that sort_lanes needs for n keys: a power of two.
@@ -108,20 +140,12 @@ BC_INLINE void transpose_blocks(Vector* keys, int64_t n, Finish finish) {
 // Sorts each lane of keys[0 ... n). From n to sort_capacity(n), keys must exceed all of those.
 template <class Vector>
 BC_INLINE void sort_lanes(Vector* keys, int64_t n) {
-  for (int64_t first = 0; first < n; first += 16) lane_sort::sort_sixteen(keys + first);
-  for (int64_t size = 32, stages = 5; size / 2 < n; size *= 2, ++stages) {
-    // A last block whose upper half is all padding is already sorted.
-    const int64_t end = (n - 1) % size < size / 2 ? (n - 1) / size * size : n;
-    const int64_t leading = (stages - 1) % 4 + 1;
-    if (leading == 1) lane_sort::merge_pass<1, true>(keys, end, size);
-    if (leading == 2) lane_sort::merge_pass<2, true>(keys, end, size);
-    if (leading == 3) lane_sort::merge_pass<3, true>(keys, end, size);
-    if (leading == 4) lane_sort::merge_pass<4, true>(keys, end, size);
-    for (int64_t part = size >> leading; part > 16; part /= 16) {
-      lane_sort::merge_pass<4, false>(keys, end, part);
-    }
-    lane_sort::merge_pass<4, false>(keys, end, 16);
+  for (int64_t first = 0; first < n; first += lane_sort::kChunk) {
+    const int64_t count = smaller(lane_sort::kChunk, n - first);
+    for (int64_t i = 0; i < count; i += 16) lane_sort::sort_sixteen(keys + first + i);
+    lane_sort::merge_from(5, keys + first, count);
   }
+  lane_sort::merge_from(9, keys, n);
 }
 
 }  // namespace bc::BC_TARGET

@@ -54,11 +54,10 @@ BC_INLINE ClassCounts count_together(int64_t width, BlockAt block_at) {
   }
   const auto first = same_bits<Halves>(sums[0] | (sums[1] << 32U));
   const auto second = same_bits<Halves>(sums[2] | (sums[3] << 32U));
-  const Halves totals = __builtin_shufflevector(first, second, 0, 1, 2, 3, 8, 9, 10, 11) +
-                        __builtin_shufflevector(first, second, 4, 5, 6, 7, 12, 13, 14, 15);
-  const Halves by_class = __builtin_shufflevector(totals, totals, 0, 1, 4, 5, 2, 3, 6, 7);
-  return {__builtin_shufflevector(by_class, by_class, 0, 1, 2, 3),
-          __builtin_shufflevector(by_class, by_class, 4, 5, 6, 7)};
+  const Halves totals = shuffled<0, 1, 2, 3, 8, 9, 10, 11>(first, second) +
+                        shuffled<4, 5, 6, 7, 12, 13, 14, 15>(first, second);
+  const Halves by_class = shuffled<0, 1, 4, 5, 2, 3, 6, 7>(totals, totals);
+  return {half_of<Counts>(by_class, 0), half_of<Counts>(by_class, 1)};
 }
 
 // A row has, for each count c from 0, the samples that reach c. After d features only the counts
@@ -125,13 +124,10 @@ void rank_sums(const RankingRequest& request, const PresenceColumns& columns, Sc
   const Counts n_controls = Counts{} + objective.n_controls;
   const Counts n_cases = Counts{} + objective.n_cases;
   const Block* current = rows.row(k - 1);
-  const Block* prefixes[kTogether];
+  // Spare lanes of the last group repeat whatever they held.
+  const Block* prefixes[kTogether] = {current, current, current, current};
+  int32_t lasts[kTogether] = {};
   const auto rank_together = [&](int32_t first, int32_t count) __attribute__((always_inline)) {
-    int32_t lasts[kTogether];
-    for (int model = 0; model < kTogether; ++model) {
-      lasts[model] = request.models.lasts[first + smaller(model, count - 1)];
-      if (model >= count) prefixes[model] = current;
-    }
     RocWalk<Lanes, Reals, kFindThreshold> walk(objective);
     for (int64_t lower = 0; lower < k * width; lower += width) {
       const ClassCounts above = count_together(width, [&](int model, int64_t b) {
@@ -155,7 +151,8 @@ void rank_sums(const RankingRequest& request, const PresenceColumns& columns, Sc
         rows.extend(rows.row(depth), depth, feature, row);
         current = row;
       },
-      [&](int32_t model, int32_t /*last*/) {
+      [&](int32_t model, int32_t last) {
+        lasts[model & (kTogether - 1)] = last;
         prefixes[model & (kTogether - 1)] = current;
         n_models = model + 1;
         if ((n_models & (kTogether - 1)) == 0) rank_together(n_models - kTogether, kTogether);

@@ -29,7 +29,6 @@ using Doubles = double __attribute__((vector_size(kVectorBytes)));
 using Bits = uint64_t __attribute__((vector_size(kVectorBytes)));
 using Ints = int32_t __attribute__((vector_size(kVectorBytes)));
 using Floats = float __attribute__((vector_size(kVectorBytes)));
-using WideDoubles = double __attribute__((vector_size(2 * kVectorBytes)));  // as many lanes as Ints
 
 template <class Real>
 using LanesOf = std::conditional_t<std::is_same_v<Real, float>, Floats, Doubles>;
@@ -58,6 +57,21 @@ template <class To, class From>
 BC_INLINE To same_bits(From from) {
   static_assert(sizeof(To) == sizeof(From));
   return load<To>(&from);
+}
+
+template <class Half, class Vector>
+BC_INLINE Half half_of(Vector vector, int half) {
+  return load<Half>(reinterpret_cast<const Half*>(&vector) + half);
+}
+
+// Lanes of `a`, and from its length on, of `b`.
+template <int... kLane, class Vector>
+BC_INLINE Vector shuffled(Vector a, Vector b) {
+#ifdef __clang__
+  return __builtin_shufflevector(a, b, kLane...);
+#else
+  return __builtin_shuffle(a, b, decltype(a < b){kLane...});
+#endif
 }
 
 // A threshold that calls nobody a case.
@@ -95,11 +109,12 @@ class Arena {
 // `visit(model, last)` for the run's models.
 template <class Extend, class Visit>
 BC_INLINE void for_each_model(const ModelRuns& models, Extend extend, Visit visit) {
-  const int32_t* change = models.changes;
   int32_t model = 0;
-  for (const Run* run = models.runs; run < models.runs + models.n_runs; ++run) {
-    for (int32_t depth = run->n_unchanged; depth < models.k - 1; ++depth) extend(depth, *change++);
-    for (const int32_t end = run->end; model < end; ++model) visit(model, models.lasts[model]);
+  for (const Run *run = models.runs, *end = run + models.n_runs; run < end; ++run) {
+    const auto [n_unchanged, n_models, changes, lasts] = *run;
+    for (int32_t depth = n_unchanged; depth < models.k - 1; ++depth)
+      extend(depth, changes[depth - n_unchanged]);
+    for (int32_t i = 0; i < n_models; ++i) visit(model++, lasts[i]);
   }
 }
 

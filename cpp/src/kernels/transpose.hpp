@@ -9,15 +9,9 @@ namespace bc::BC_TARGET {
 template <int kWidth, class Vector, int... kLane>
 BC_INLINE void swap_blocks(Vector& a, Vector& b, std::integer_sequence<int, kLane...> /*lanes*/) {
   constexpr int kCount = sizeof...(kLane);
-#ifdef __clang__
-#define BC_SHUFFLE(index) __builtin_shufflevector(a, b, (index)...)
-#else
-#define BC_SHUFFLE(index) __builtin_shuffle(a, b, decltype(a < b){(index)...})
-#endif
-  const Vector first = BC_SHUFFLE((kLane & kWidth) != 0 ? kCount + kLane - kWidth : kLane);
-  b = BC_SHUFFLE((kLane & kWidth) != 0 ? kCount + kLane : kLane + kWidth);
+  const Vector first = shuffled<((kLane & kWidth) != 0 ? kCount + kLane - kWidth : kLane)...>(a, b);
+  b = shuffled<((kLane & kWidth) != 0 ? kCount + kLane : kLane + kWidth)...>(a, b);
   a = first;
-#undef BC_SHUFFLE
 }
 
 // kWidth is half the lanes.

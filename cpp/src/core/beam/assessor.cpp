@@ -42,11 +42,10 @@ std::vector<Ranking> ScoreBatch::rank(const Objective& objective, bool find_thre
                                       double* thresholds) const {
   std::vector<int32_t> columns(size());
   std::iota(columns.begin(), columns.end(), 0);
-  const Run run{0, size()};
+  const Run run{0, size(), nullptr, columns.data()};
   std::vector<Ranking> rankings(size());
-  kernels.rank_continuous(
-      {objective, find_threshold, false, nullptr, {1, 1, &run, nullptr, columns.data()}},
-      {scores_.data(), stride_, 0}, scratch, rankings.data(), thresholds);
+  kernels.rank_continuous({objective, find_threshold, false, nullptr, {1, 1, &run}},
+                          {scores_.data(), stride_, 0}, scratch, rankings.data(), thresholds);
   return rankings;
 }
 

@@ -24,9 +24,10 @@ int64_t batch_size(double cost_each) {
 int64_t keep_passing(const ModelBatch& batch, const Ranking* rankings, FitRule rule, double floor,
                      Scored* passing) {
   int64_t count = 0;
+  const int64_t* ids = batch.ids();
   for (int32_t model = 0, size = batch.size(); model < size; ++model) {
     const double fit = rule.fit(rankings[model]);
-    passing[count] = {fit, batch.id(model)};
+    passing[count] = {fit, ids[model]};
     count += fit >= floor ? 1 : 0;
   }
   return count;

@@ -46,8 +46,8 @@ class ShuffledTerm {
                      [this](int64_t sample) { return original_[sample]; });
     }
     std::vector<Ranking> rankings(count);
-    const Run run{0, count};
-    const ModelRuns runs{model_.n_terms, 1, &run, others_.data(), copies.data()};
+    const Run run{0, count, others_.data(), copies.data()};
+    const ModelRuns runs{model_.n_terms, 1, &run};
     kernels.rank_continuous({objective, false, model_.language == BC_RATIO, signs_.data(), runs},
                             {values_.data(), stride_, model_.epsilon}, scratch, rankings.data(),
                             nullptr);

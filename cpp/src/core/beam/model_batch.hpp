@@ -20,21 +20,19 @@ class ModelBatch {
 
   [[nodiscard]] ModelRuns runs() const;
   [[nodiscard]] int32_t size() const { return size_; }
-  [[nodiscard]] int64_t id(int32_t model) const { return ids_[model]; }
+  [[nodiscard]] const int64_t* ids() const { return ids_.data(); }
 
  private:
-  // Ends the run of the models that were added since the last, which have this prefix. Its first
-  // `n_alike` features are known to be those of the last run's.
-  void end_run(const int32_t* prefix, int32_t n_alike);
+  // Makes a run of the models from `first` on, which have this prefix.
+  void end_run(const int32_t* prefix, int32_t first);
+  void assign_subsets(const Segment& segment, int64_t begin, int64_t end);
   void add_valid(const Segment& segment, const int32_t* prefix, int64_t first_set,
                  int32_t first_place, int32_t count, const std::vector<int8_t>& signs);
 
   int32_t k_ = 0;
   int32_t size_ = 0;
   int32_t n_runs_ = 0;
-  int64_t n_changes_ = 0;
-  Features prefix_;  // of the last run
-  Features changes_;
+  Features prefixes_;  // k - 1 for each run
   Features lasts_;
   std::vector<Run> runs_;
   std::vector<int64_t> ids_;

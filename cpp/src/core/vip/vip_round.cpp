@@ -1,7 +1,9 @@
 #include "core/vip/vip_round.hpp"
 
+#include <Eigen/QR>
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "core/bve/pls.hpp"
@@ -34,6 +36,50 @@ Vector importance(const PlsComponents& fit) {
   return (product(fit.weights.cwiseAbs2(), Use::kAsIs, explained.data()) * scale).cwiseSqrt();
 }
 
+// For each count of components from 1. `errors` starts as the centred targets.
+Vector squared_errors(const PlsComponents& fit, const Matrix& new_x, Vector errors,
+                      Index most_components) {
+  const Matrix scores = product(new_x, Use::kAsIs, fit.directions, Use::kAsIs);
+  Vector by_count(most_components);
+  for (Index a = 0; a < most_components; ++a) {
+    if (a < fit.count()) errors -= scores.col(a) * fit.y_loadings(a, 0);
+    by_count[a] = errors.squaredNorm();
+  }
+  return by_count;
+}
+
+// Leave-one-out for tall data, at a cost for each row that does not grow with the rows.
+//
+// With the centred [x y] = QR, leaving out a row u of Q and centring again turns the inner products
+// into R'(I - c uu')R, where c = m / (m - 1). The square matrix (I - a uu')R has those too.
+class TallRegression {
+ public:
+  TallRegression(const Matrix& x, const Matrix& y) : rows_(x.rows(), x.cols() + 1) {
+    rows_ << x, y.array() - y.mean();
+    const Eigen::HouseholderQR<Matrix> factors(rows_);
+    q_ = factors.householderQ() * Matrix::Identity(rows_.rows(), rows_.cols());
+    r_ = factors.matrixQR().topRows(rows_.cols()).triangularView<Eigen::Upper>();
+  }
+
+  // Empty for a row that alone spans a direction, where the root would lose half its digits.
+  [[nodiscard]] Vector errors_without(Index row, Index most_components) const {
+    const double c = static_cast<double>(rows_.rows()) / static_cast<double>(rows_.rows() - 1);
+    const double left = 1 - c * q_.row(row).squaredNorm();
+    if (left < 0.01) return {};
+    const Index p = rows_.cols() - 1;
+    const Matrix others = r_ - c / (1 + std::sqrt(left)) * q_.row(row).transpose() * rows_.row(row);
+    const PlsComponents fit =
+        fit_components(others.leftCols(p), others.rightCols(1), most_components, BC_NIPALS);
+    return squared_errors(fit, c * rows_.row(row).head(p), c * rows_.row(row).tail(1),
+                          most_components);
+  }
+
+ private:
+  Matrix rows_;
+  Matrix q_;
+  Matrix r_;
+};
+
 }  // namespace
 
 VipJudge::VipJudge(const Matrix& x, const Matrix& targets, Indices calibration_rows,
@@ -54,16 +100,10 @@ Vector VipJudge::losses(const Matrix& x, const Matrix& y, const Matrix& new_x, c
   const Eigen::RowVectorXd mean = y.colwise().mean();
   const PlsComponents fit = fit_components(x, y.rowwise() - mean, most_components, BC_NIPALS);
   if (vip != nullptr) *vip = importance(fit);
+  if (!classify_)
+    return squared_errors(fit, new_x, new_y.col(0).array() - mean[0], most_components);
   const Matrix scores = product(new_x, Use::kAsIs, fit.directions, Use::kAsIs);
   Vector by_count = Vector::Zero(most_components);
-  if (!classify_) {
-    Vector errors = new_y.col(0).array() - mean[0];
-    for (Index a = 0; a < most_components; ++a) {
-      if (a < fit.count()) errors -= scores.col(a) * fit.y_loadings(a, 0);
-      by_count[a] = errors.squaredNorm();
-    }
-    return by_count;
-  }
   const Discriminant discriminant(fit.scores, y);
   for (Index row = 0; row < new_x.rows(); ++row) {
     const Eigen::VectorXi classes = discriminant.classify(scores.row(row).transpose());
@@ -79,7 +119,14 @@ Index VipJudge::best_count(const Matrix& x, Index most_components, Execution& ex
   const Index m = x.rows();
   Matrix by_row(most_components, m);
   const auto cost = static_cast<double>(4 * m * x.size() * most_components * calibration_y_.cols());
+  std::optional<TallRegression> tall;
+  if (!classify_ && m > 2 * x.cols()) tall.emplace(x, calibration_y_);
   execution.for_each(m, cost, [&](int64_t row, int) {
+    if (const Vector errors = tall ? tall->errors_without(row, most_components) : Vector();
+        errors.size() > 0) {
+      by_row.col(row) = errors;
+      return;
+    }
     const Eigen::RowVectorXd mean = x.row(row) / static_cast<double>(1 - m);
     Matrix others = without_row(x, row);
     others.rowwise() -= mean;
