@@ -27,6 +27,7 @@ def system_includes(*folders: object) -> str:
 def commands_outside_cmake() -> dict[Path, str]:
     """For the sources that a plain CMake build leaves out."""
     flags = {
+        "bench": "-DVECTOR_BYTES=32",
         "cpp/bindings/python": system_includes(
             pybind11.get_include(), sysconfig.get_path("include")
         ),
@@ -59,7 +60,7 @@ def main() -> int:
     commands = {Path(entry["file"]): entry["command"] for entry in built} | commands_outside_cmake()
     sources = [
         path
-        for top in ("cpp", "tests")
+        for top in ("bench", "cpp", "tests")
         for path in (ROOT / top).rglob("*")
         if path.suffix in COMPILERS
     ]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, NullFormatter, ScalarFormatter
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from beamcore.common.samples import as_targets
 from beamcore.plots import style
@@ -32,7 +32,7 @@ def plot_error_by_size(selector: BVE, *, ax: Axes | None = None) -> Axes:
     if sizes.max() > 10 * sizes.min():
         ax.set_xscale("log")
         ax.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
-        ax.xaxis.set_major_formatter(ScalarFormatter())
+        ax.xaxis.set_major_formatter("{x:g}")
         ax.xaxis.set_minor_formatter(NullFormatter())
     # The last few subsets can be so poor that they would flatten the rest.
     ax.set_ylim(top=min(ax.get_ylim()[1], 2 * max(selector.baseline_rmse_, chosen[1])) or None)
