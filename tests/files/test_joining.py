@@ -175,3 +175,10 @@ def test_merged_cells_and_a_row_above_the_ids_give_labels(parts):
     table.T.to_excel("columns.xlsx")
     for file in ("rows.xlsx", "columns.xlsx"):
         assert_is(read_cohort(file, "diagnosis"), X.loc[y.index], y)
+
+
+def test_the_encoding_of_an_accent_does_not_split_a_class(parts):
+    labels = parts[1]["diagnosis"].replace("healthy", "t\u00e9moin")
+    labels[(labels != "cancer").idxmax()] = "te\u0301moin"
+    labels.to_csv("y.csv")
+    assert read_cohort("X.tsv", "y.csv", case="cancer").y.nunique() == 2

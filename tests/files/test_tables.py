@@ -240,3 +240,17 @@ LAYOUTS = {
 @pytest.mark.parametrize("text", LAYOUTS.values(), ids=LAYOUTS)
 def test_only_the_features_of_the_samples_are_taken(read, text):
     assert read(text).T.to_dict("list") == {"A": [1, 2, 3], "B": [4, 5, 6]}
+
+
+def test_an_odd_first_row_is_metadata_only_beside_other_metadata(read):
+    taxa = "Alistipes,1,2,0\nBacteroides,3,4,5\nBlautia,0,6,7\nDorea,8,0,9\n"
+    assert list(read("taxon,S1,S2,S3\n28-4,0,3,1\n" + taxa))[:2] == ["28-4", "Alistipes"]
+    for other in ("age,50,61,47\n", "sex,f,m,f\n"):
+        assert read("taxon,S1,S2,S3\nMELD,0,3,1\n" + other + taxa).columns[0] == "Alistipes"
+
+
+@pytest.mark.parametrize(("decimal", "thousands"), [".,", ",."])
+def test_wavelengths_may_group_their_thousands(read, decimal, thousands):
+    header = "id;900;950;1_000;1_050;1_100\n".replace("_", thousands)
+    rows = "s1;0.5;0.25;1;2;3\ns2;0.75;1.5;4;5;6\n".replace(".", decimal)
+    assert list(read(header + rows)) == ["900", "950", "1000", "1050", "1100"]

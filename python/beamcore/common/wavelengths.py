@@ -11,6 +11,7 @@ from beamcore.common.arrays import Floats
 Affixes = tuple[str, str]
 
 _NUMBER = re.compile(r"(\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?)")
+_THOUSANDS = re.compile(r"[1-9]\d?[.,]\d{3}")
 _BEFORE_UNIT = re.compile(rf"{_NUMBER.pattern}(?= ?(nm|cm))")
 _WAVENUMBER = re.compile(r"cm|wavenumber|raman|^wn", re.IGNORECASE)
 _WAVELENGTH = re.compile(
@@ -61,8 +62,10 @@ def axis_unit(names: Sequence[str], axis: Floats) -> str | None:
     return "cm-1" if axis.max() > _LONGEST_NIR or axis[0] > axis[-1] else "nm"
 
 
-def plain_spelling(name: str) -> str:
-    """One spelling for ``950``, ``950.0`` and ``950,00``."""
+def plain_spelling(name: str, decimal: str = ".") -> str:
+    """One spelling for ``950``, ``950.0`` and ``950,00``. `decimal` is the mark of the values."""
     if not _NUMBER.fullmatch(name):
         return name
+    if _THOUSANDS.fullmatch(name) and decimal not in name:
+        return name[:-4] + name[-3:]
     return repr(float(name.replace(",", "."))).removesuffix(".0")

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from beamcore.common.arrays import Indices
+from beamcore.common.wavelengths import plain_spelling
 from beamcore.files import names
 from beamcore.files.sheet import HEADER, Sheet, is_number
 from beamcore.files.table import Hints, Metadata, row_numbers
@@ -147,7 +148,9 @@ class Grid:
         numbers = header[len(header) > 1 :]
         if not all(map(is_number, numbers)):
             return
-        values = np.array([float(name.replace(",", ".")) for name in numbers])
+        values = np.array(
+            [float(plain_spelling(n, self.sheet.decimal).replace(",", ".")) for n in numbers]
+        )
         if len(values) < 3:  # pandas names a column 0
             is_data = is_number(header[0]) and bool(values.any())
         else:

@@ -72,7 +72,7 @@ def _with_samples_in_rows(grid: Grid, hints: Hints) -> Table:
     if not features:
         raise sheet.error(HEADER, f"no column holds features. It has {listing(header)}.")
     metadata = grid.metadata(id_column, sorted(aside), hints)
-    feature_names = _feature_names(sheet.name, [sheet.header[column] for column in features])
+    feature_names = _feature_names(sheet, [sheet.header[column] for column in features])
     values = sheet.numbers(grid.rows, features)
     table = Table(
         sheet.name, pd.DataFrame(values, metadata.rows.index, feature_names, copy=False), metadata
@@ -103,7 +103,7 @@ def _with_features_in_rows(grid: Grid, hints: Hints) -> Table:
 
     described = _metadata_rows(grid, columns, hints)
     rows = grid.rows[~np.isin(grid.rows, list(described.values()))]
-    features = _feature_names(sheet.name, grid.row_names(first, rows, "feature name").tolist())
+    features = _feature_names(sheet, grid.row_names(first, rows, "feature name").tolist())
     values = pd.DataFrame(sheet.numbers(rows, columns).T, ids, features, copy=False)
     above = {
         row[first].strip() or "above": [row[c].strip() for c in columns] for row in sheet.above
@@ -144,11 +144,11 @@ def _metadata_rows(grid: Grid, columns: list[int], hints: Hints) -> dict[str, in
         if any(cells) and are_text(cells):
             asked.append(name)
     if hints.metadata is None:
-        asked += [
-            row_names[place]
-            for place in _numeric_metadata(first_names, is_sure, hints)
-            if place < len(leading)
-        ]
+        places = _numeric_metadata(first_names, is_sure, hints)
+        odd = [name for place, name in enumerate(leading) if place in places]
+        # With no other sign of metadata, an odd name is a taxon such as SILVA's ``28-4``.
+        if any(asked) or sheet.above or any(map(names.is_no_taxon, odd)):
+            asked += odd
     return {name: rows[name] for name in sorted(filter(None, asked), key=rows.__getitem__)}
 
 
@@ -186,10 +186,12 @@ def _numeric_metadata(header: list[str], is_sure: list[bool], hints: Hints) -> s
     return set(unsure) - set(among_features)
 
 
-def _feature_names(file: str, given: list[str]) -> "pd.Index[str]":
-    index = pd.Index(list(map(plain_spelling, given)) if names.are_spectral(given) else given)
+def _feature_names(sheet: Sheet, given: list[str]) -> "pd.Index[str]":
+    plain = [plain_spelling(name, sheet.decimal) for name in given]
+    index = pd.Index(plain if names.are_spectral(plain) else given)
     if not index.is_unique:
-        raise ValueError(f"{file}: the wavelength {index[index.duplicated()][0]} is there twice.")
+        repeated = index[index.duplicated()][0]
+        raise ValueError(f"{sheet.name}: the wavelength {repeated} is there twice.")
     return index
 
 

@@ -1,6 +1,7 @@
 """Pairs a table's samples with columns of its own or of other files."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -234,7 +235,8 @@ def only_one(chosen: list[Column], among: list[Column], what: str) -> Column:
 
 def spelling_key(cell: str) -> str:
     """The same for ``Healthy`` and ``healthy``, and for ``1`` and ``1.0``."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(cell.casefold().split()))
+    words = unicodedata.normalize("NFKC", cell).casefold().split()
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(words))
 
 
 def unified(cells: "pd.Series[str]") -> "pd.Series[str]":
