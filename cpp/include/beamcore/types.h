@@ -273,9 +273,9 @@ typedef struct bc_beam_options {
   bc_interval fbm_ci_method;
   int64_t max_nb_of_models; /* 0: no cap */
   int64_t min_beam_width;
-  int32_t narrow_pool; /* 0: each level draws on all selected features, not on the survivors' */
   int64_t n_models_kept;
-  int32_t keep_trace; /* 0: return models of the last level only */
+  int32_t narrow_pool; /* 0: each level draws on all selected features, not on the survivors' */
+  int32_t keep_trace;  /* 0: return models of the last level only */
   bc_indices include_features;
   bc_indices exclude_features;
 
