@@ -13,6 +13,7 @@ import pybind11
 ROOT = Path(__file__).resolve().parents[1]
 NATIVE_BUILD = ROOT / "build/native"
 DATABASE = ROOT / "build/tidy"
+GCC_ONLY = "-fno-predictive-commoning"
 COMPILERS = {".c": "cc", ".cpp": "c++ -std=c++17"}
 
 
@@ -27,7 +28,7 @@ def system_includes(*folders: object) -> str:
 def commands_outside_cmake() -> dict[Path, str]:
     """For the sources that a plain CMake build leaves out."""
     flags = {
-        "bench": "-DVECTOR_BYTES=32",
+        "bench": "-DVECTOR_BYTES=16",
         "cpp/bindings/python": system_includes(
             pybind11.get_include(), sysconfig.get_path("include")
         ),
@@ -57,7 +58,8 @@ def tidy(source: Path) -> bool:
 def main() -> int:
     # A kernel is compiled once per CPU target, and the last command, for the widest, is checked.
     built = json.loads((NATIVE_BUILD / "compile_commands.json").read_text())
-    commands = {Path(entry["file"]): entry["command"] for entry in built} | commands_outside_cmake()
+    commands = {Path(entry["file"]): entry["command"].replace(GCC_ONLY, "") for entry in built}
+    commands |= commands_outside_cmake()
     sources = [
         path
         for top in ("bench", "cpp", "tests")
