@@ -106,7 +106,8 @@ def _curve(
 ) -> None:
     points = {size: time(size) for size in sizes}
     ax.loglog(list(points), list(points.values()), "o-", label=label, markersize=4)
-    ax.set(title=title, xlabel=axis, ylabel="Seconds")
+    ax.set_title(title, fontsize="medium")
+    ax.set(xlabel=axis, ylabel="Seconds")
     ax.legend(frameon=False, fontsize="small")
     print_row([f"{title}, {label}", list(points), ", ".join(f"{t:.3g}" for t in points.values())])
 
