@@ -46,8 +46,6 @@ def _memory_mb(field: str) -> float:
 
 
 def _result_of(fitted: Any) -> dict[str, Any]:
-    if hasattr(fitted, "projected_seconds_"):
-        return {"projected_seconds": fitted.projected_seconds_}
     if hasattr(fitted, "selected_indices_"):
         return {"selected": fitted.selected_indices_.tolist()}
     if not hasattr(fitted, "best_fit_"):
