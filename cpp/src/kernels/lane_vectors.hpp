@@ -1,73 +1,96 @@
-// Linear algebra on many problems at once. A vector is an array of n SIMD vectors, n even, and each
-// lane belongs to another problem.
+// Linear algebra on many problems at once. A vector is an array of n SIMD vectors, and each lane
+// belongs to another problem. n is a multiple of kBlock.
 #pragma once
 
 #include "kernels/target.hpp"
 
 namespace bc::BC_TARGET {
 
-// Up to four vectors go through a loop together, so that they share its loads and stores, and
-// so that their sums hide each other's latency.
-constexpr int kTogether = 4;
+constexpr int kBlock = 8;
 
-template <int kCount, class Lanes>
-BC_INLINE void dot_together(const Lanes* vectors, const Lanes* v, int64_t n, Lanes* out) {
-  Lanes even[kCount] = {};
-  Lanes odd[kCount] = {};
-  for (int64_t i = 0; i < n; i += 2) {
-#pragma GCC unroll 4
-    for (int j = 0; j < kCount; ++j) {
-      even[j] += vectors[j * n + i] * v[i];
-      odd[j] += vectors[j * n + i + 1] * v[i + 1];
+// Elements [first, first + kSize) of a vector, held in registers. A loop over blocks can do many
+// operations for one load and one store. Its `vectors` are `count` consecutive ones of length n.
+template <class Lanes, int kSize = kBlock>
+struct Block {
+  int64_t first;
+  int64_t n;
+  Lanes at[kSize];
+
+  template <class ElementAt>
+  BC_INLINE static Block of(int64_t first, int64_t n, ElementAt element_at) {
+    Block block;
+ block.first = first; block.n = n;
+#pragma GCC unroll 12
+    for (int i = 0; i < kSize; ++i) block.at[i] = element_at(first + i);
+    return block;
+  }
+
+  BC_INLINE static Block read(int64_t first, int64_t n, const Lanes* vector) {
+    return of(first, n, [vector](int64_t i) { return vector[i]; });
+  }
+
+  BC_INLINE void write(Lanes* vector) const {
+#pragma GCC unroll 12
+    for (int i = 0; i < kSize; ++i) vector[first + i] = at[i];
+  }
+
+  // Takes off the sum of weights[j] * vectors[j]. `vectors` may be of scalars, for all lanes alike.
+  template <class Element>
+  BC_INLINE void subtract(const Element* vectors, int64_t count, const Lanes* weights) {
+    const Element* part = vectors + first;
+    for (const Lanes* end = weights + count; weights < end; ++weights, part += n) {
+      const Lanes weight = *weights;
+#pragma GCC unroll 12
+      for (int i = 0; i < kSize; ++i) at[i] -= part[i] * weight;
     }
   }
-#pragma GCC unroll 4
-  for (int j = 0; j < kCount; ++j) out[j] = even[j] + odd[j];
-}
 
-template <int kCount, class Lanes>
-BC_INLINE void subtract_together(const Lanes* vectors, const Lanes* weights, int64_t n,
-                                 const Lanes* from, Lanes* out) {
-  Lanes weight[kCount];
-#pragma GCC unroll 4
-  for (int j = 0; j < kCount; ++j) weight[j] = weights[j];
-#pragma GCC unroll 2
-  for (int64_t i = 0; i < n; ++i) {
-    Lanes value = from[i];
-#pragma GCC unroll 4
-    for (int j = 0; j < kCount; ++j) value -= weight[j] * vectors[j * n + i];
-    out[i] = value;
+  // Adds its share of vectors[j]'v to out[j].
+  BC_INLINE void add_dots(const Lanes* vectors, int64_t count, Lanes* out) const {
+    const Lanes* part = vectors + first;
+    for (const Lanes* end = out + count; out < end; ++out, part += n) *out += dot(part);
   }
+
+  [[nodiscard]] BC_INLINE Lanes squared_norm() const { return dot(at); }
+
+ private:
+  BC_INLINE Lanes dot(const Lanes* part) const {
+    constexpr int kSums = kSize < 2 ? 1 : 2;  // so that they hide each other's latency
+    Lanes sums[kSums];
+#pragma GCC unroll 12
+    for (int i = 0; i < kSize; ++i) sums[i % kSums] = i < kSums ? at[i] * part[i] : sums[i % kSums] + at[i] * part[i];
+    return kSums == 1 ? sums[0] : sums[0] + sums[kSums - 1];
+  }
+};
+
+template <class Lanes>
+BC_INLINE void clear(Lanes* values, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) values[i] = Lanes{};
 }
 
-// out[j] = vectors[j]'v for `count` consecutive vectors of even length n.
+// out[j] = vectors[j]'v.
 template <class Lanes>
 static inline void dots(const Lanes* vectors, int64_t count, const Lanes* v, int64_t n,
                         Lanes* out) {
-  for (; count >= kTogether; count -= kTogether, vectors += kTogether * n, out += kTogether) {
-    dot_together<kTogether>(vectors, v, n, out);
-  }
-  if (count == 3) dot_together<3>(vectors, v, n, out);
-  if (count == 2) dot_together<2>(vectors, v, n, out);
-  if (count == 1) dot_together<1>(vectors, v, n, out);
+  clear(out, count);
+  for (int64_t i = 0; i < n; i += kBlock) Block<Lanes>::read(i, n, v).add_dots(vectors, count, out);
 }
 
-// v -= sum of weights[j] * vectors[j].
+// out = v - sum of weights[j] * vectors[j].
 template <class Lanes>
-static inline void subtract(const Lanes* vectors, int64_t count, const Lanes* weights, int64_t n,
-                            Lanes* v) {
-  for (; count >= kTogether; count -= kTogether, vectors += kTogether * n, weights += kTogether) {
-    subtract_together<kTogether>(vectors, weights, n, v, v);
+static inline void subtract(const Lanes* v, const Lanes* vectors, int64_t count,
+                            const Lanes* weights, int64_t n, Lanes* out) {
+  for (int64_t i = 0; i < n; i += kBlock) {
+    auto block = Block<Lanes>::read(i, n, v);
+    block.subtract(vectors, count, weights);
+    block.write(out);
   }
-  if (count == 3) subtract_together<3>(vectors, weights, n, v, v);
-  if (count == 2) subtract_together<2>(vectors, weights, n, v, v);
-  if (count == 1) subtract_together<1>(vectors, weights, n, v, v);
 }
 
 template <class Lanes>
 BC_INLINE Lanes dot(const Lanes* a, const Lanes* b, int64_t n) {
   Lanes result;
-  dot_together<1>(a, b, n, &result);
+  dots(a, 1, b, n, &result);
   return result;
 }
 

@@ -32,9 +32,14 @@ class ReducedGram {
     removed_ = arena.take<Lanes>(most * n_);
     removed_test_ = arena.take<Lanes>(basis_.dual ? most * basis_.n_test : 0);
     weights_ = arena.take<Lanes>(most);
+    diagonal_ = arena.take<Real>(n_);
+    links_ = arena.take<Real>(n_ + 1);
   }
 
   void start() {
+    for (int64_t i = 0; i < n_; ++i) diagonal_[i] = i < basis_.rank ? basis_.diagonal[i] : 0;
+    for (int64_t i = 0; i <= n_; ++i)
+      links_[i] = i > 0 && i < basis_.rank ? basis_.off_diagonal[i - 1] : 0;
     for (int64_t slot = 0; slot < request_.n_gone; ++slot) {
       fill_slot(slot, [&](int /*lane*/) { return request_.gone[slot]; });
     }
@@ -54,32 +59,37 @@ class ReducedGram {
     n_removed_ = request_.n_gone + most;
   }
 
-  // v -= z (z'probe) for each removed column z.
+  // These three make v -= z (z'probe) for each removed column z, a block at a time.
+  void forget_probe() { clear(weights_, n_removed_); }
+  BC_INLINE void add_probe(const Block<Lanes>& probe) {
+    probe.add_dots(removed_, n_removed_, weights_);
+  }
+  BC_INLINE void remove_columns(Block<Lanes>& v) const { v.subtract(removed_, n_removed_, weights_); }
+
   void remove_columns(const Lanes* probe, Lanes* v) {
     dots(removed_, n_removed_, probe, n_, weights_);
-    subtract(removed_, n_removed_, weights_, n_, v);
+    subtract(v, removed_, n_removed_, weights_, n_, v);
   }
 
-  // The dual predictor is that of all columns. This takes out the removed ones' share.
-  void correct_predictions(const Lanes* solution, Lanes* predictions) {
-    dots(removed_, n_removed_, solution, n_, weights_);
-    subtract(removed_test_, n_removed_, weights_, basis_.n_test, predictions);
+  // The dual predictor is that of all columns. With the solution as the probe, this takes out the
+  // removed ones' share.
+  template <class Rows>
+  BC_INLINE void correct_predictions(Rows& predictions) const {
+    predictions.subtract(removed_test_, n_removed_, weights_);
+  }
+
+  // A block of T v.
+  BC_INLINE Block<Lanes> whole_product(const Lanes* v, int64_t first) const {
+    const Lanes before = v[larger<int64_t>(first - 1, 0)];
+    const Lanes after = v[smaller(first + kBlock, n_ - 1)];
+    return Block<Lanes>::of(first, n_, [&](int64_t i) {
+      return diagonal_[i] * v[i] + links_[i] * (i == first ? before : v[i - 1]) +
+             links_[i + 1] * (i == first + kBlock - 1 ? after : v[i + 1]);
+    });
   }
 
   void multiply(const Lanes* v, Lanes* out) {
-    const int64_t last = basis_.rank - 1;
-    const Real* diagonal = basis_.diagonal;
-    const Real* off_diagonal = basis_.off_diagonal;
-    out[n_ - 1] = Lanes{};
-    Lanes from_above{};
-#pragma GCC unroll 2
-    for (int64_t i = 0; i < last; ++i) {
-      const Lanes value = v[i];
-      const Real link = off_diagonal[i];
-      out[i] = from_above + diagonal[i] * value + link * v[i + 1];
-      from_above = link * value;
-    }
-    out[last] = from_above + diagonal[last] * v[last];
+    for (int64_t i = 0; i < n_; i += kBlock) whole_product(v, i).write(out);
     remove_columns(basis_.dual ? v : out, out);
   }
 
@@ -93,13 +103,13 @@ class ReducedGram {
   template <class ColumnOf>
   void fill_slot(int64_t slot, ColumnOf column_of) {
     // Square blocks are transposed, and the last may overlap the one before it.
-    const auto gather = [&](const Real* matrix, int64_t length, Lanes* out) {
+    const auto gather = [&](const Real* matrix, int64_t length, Real sign, Lanes* out) {
       constexpr int kCount = kLanes<Lanes>;
       const Real* columns[kCount];
       Lanes used{};
       for (int lane = 0; lane < kCount; ++lane) {
         columns[lane] = matrix + larger<int64_t>(column_of(lane), 0) * length;
-        used[lane] = column_of(lane) == kNoColumn ? 0 : 1;
+        used[lane] = column_of(lane) == kNoColumn ? 0 : sign;
       }
       for (int64_t i = 0; i < length && length < kCount; ++i) {
         for (int lane = 0; lane < kCount; ++lane) out[i][lane] = columns[lane][i] * used[lane];
@@ -114,10 +124,10 @@ class ReducedGram {
         for (int row = 0; row < kCount; ++row) out[first + row] = rows[row] * used;
       }
     };
-    removed_[(slot + 1) * n_ - 1] = Lanes{};
-    gather(basis_.columns, basis_.rank, removed_ + slot * n_);
+    clear(removed_ + slot * n_ + basis_.rank, n_ - basis_.rank);
+    gather(basis_.columns, basis_.rank, 1, removed_ + slot * n_);
     if (basis_.dual)
-      gather(basis_.test_columns, basis_.n_test, removed_test_ + slot * basis_.n_test);
+      gather(basis_.test_columns, basis_.n_test, -1, removed_test_ + slot * basis_.n_test);
   }
 
   const RemovalRequest& request_;
@@ -125,8 +135,10 @@ class ReducedGram {
   int64_t n_;
   int64_t n_removed_ = 0;
   Lanes* removed_ = nullptr;
-  Lanes* removed_test_ = nullptr;
+  Lanes* removed_test_ = nullptr;  // negated
   Lanes* weights_ = nullptr;
+  Real* diagonal_ = nullptr;
+  Real* links_ = nullptr;  // between each element and the one before it
 };
 
 // Chooses each component's direction among several targets. The deflated X'Y is the `guide`
@@ -166,8 +178,8 @@ class Steering {
     for (int64_t j = 0; j < q_; ++j)
       dots(guide_, q_, weighted(guide_ + j * n_), n_, cross_ + j * q_);
     const Lanes magnification = leading_eigenvector(cross_, cross_ + q_ * q_, q_, weights_);
-    for (int64_t i = 0; i < n_; ++i) direction[i] = Lanes{};
-    subtract(guide_, q_, weights_, n_, direction);
+    clear(direction, n_);
+    subtract(direction, guide_, q_, weights_, n_, direction);
     return magnification;
   }
 
@@ -178,14 +190,14 @@ class Steering {
     for (int pass = 0; pass < 2 && a > 0; ++pass) {
       dots(loadings_, a, weighted(v), n_, weights_);
       for (int64_t b = 0; b < a; ++b) weights_[b] *= inverse_norms_[b];
-      subtract(loadings_, a, weights_, n_, v);
+      subtract(v, loadings_, a, weights_, n_, v);
     }
     const Lanes* probe = weighted(v);
     inverse_norms_[a] = quotient_or_zero(Lanes{} + 1, dot(v, probe, n_));
     dots(own_guide_, q_, probe, n_, weights_);
     for (int64_t j = 0; j < q_; ++j) {
       const Lanes share = weights_[j] * inverse_norms_[a];
-      subtract_together<1>(v, &share, n_, own_guide_ + j * n_, own_guide_ + j * n_);
+      subtract(own_guide_ + j * n_, v, 1, &share, n_, own_guide_ + j * n_);
     }
   }
 
@@ -226,7 +238,7 @@ class RemovalSolver {
         n_components_(request.n_components),
         fewest_(request.fewest_components),
         q_(basis.n_targets),
-        n_(basis.rank + basis.rank % 2),
+        n_((basis.rank + kBlock - 1) / kBlock * kBlock),
         gram_(request, basis, n_),
         steering_(request, basis, gram_, n_) {
     Arena::place(scratch, [this](Arena& arena) {
@@ -235,7 +247,6 @@ class RemovalSolver {
       directions_ = arena.take<Lanes>(n_components_ * n_);
       products_ = arena.take<Lanes>(n_components_ * n_);
       residuals_ = arena.take<Lanes>(q_ * n_);
-      errors_ = arena.take<Lanes>(basis_.n_test);
       overlaps_ = arena.take<Lanes>(n_components_ * n_components_);
       inverse_norms_ = arena.take<Lanes>(n_components_);
       steps_ = arena.take<Lanes>(n_components_ * q_);
@@ -268,12 +279,76 @@ class RemovalSolver {
   void start_residuals() {
     for (int64_t j = 0; j < q_; ++j) {
       Lanes* residual = residuals_before(0) + j * n_;
-      residual[n_ - 1] = Lanes{};
+      clear(residual + basis_.rank, n_ - basis_.rank);
       for (int64_t i = 0; i < basis_.rank; ++i)
         residual[i] = Lanes{} + basis_.start[j * basis_.rank + i];
       if (!basis_.dual) gram_.remove_columns(residual, residual);
     }
     if (q_ > 1) steering_.start(residuals_);
+  }
+
+  struct Norms {
+    Lanes direction;  // e'e
+    Lanes product;    // t't in the dual form, and t'e in the primal one
+  };
+
+  // With one target, this is where the last component's step is taken.
+  BC_INLINE Block<Lanes> direction_block(int64_t a, int64_t first) const {
+    const bool steps = q_ == 1 && a > 0;
+    auto e = Block<Lanes>::read(first, n_, directions_ + (steps ? a - 1 : a) * n_);
+    if (steps) {
+      e.subtract(products_ + (a - 1) * n_, 1, steps_ + a - 1);
+      e.write(directions_ + a * n_);
+    }
+    return e;
+  }
+
+  // Sets t[a] and its overlaps, and leaves in its steps the residuals' products with t (dual) or
+  // with e (primal). Each loop needs the sums of the one before it.
+  template <bool kDual>
+  Norms make_product(int64_t a) {
+    const Lanes* e = directions_ + a * n_;
+    Lanes* t = products_ + a * n_;
+    Lanes* overlaps = overlaps_ + a * n_components_;
+    Lanes* steps = steps_ + a * q_;
+    Norms norms{};
+    clear(overlaps, a);
+    clear(steps, q_);
+    gram_.forget_probe();
+    for (int64_t i = 0; i < n_; i += kBlock) {
+      const Block<Lanes> block = direction_block(a, i);
+      norms.direction += block.squared_norm();
+      if constexpr (kDual) {
+        gram_.add_probe(block);
+      } else {
+        block.add_dots(products_, a, overlaps);
+        block.add_dots(residuals_before(a), q_, steps);
+      }
+    }
+    for (int64_t i = 0; i < n_; i += kBlock) {
+      Block<Lanes> block = gram_.whole_product(e, i);
+      if constexpr (kDual) {
+        gram_.remove_columns(block);
+        block.add_dots(products_, a, overlaps);
+      } else {
+        gram_.add_probe(block);
+      }
+      block.write(t);
+    }
+    for (int64_t b = 0; b < a; ++b) overlaps[b] *= inverse_norms_[b];
+    for (int64_t i = 0; i < n_; i += kBlock) {
+      auto block = Block<Lanes>::read(i, n_, t);
+      if constexpr (!kDual) gram_.remove_columns(block);
+      block.subtract(products_, a, overlaps);
+      block.write(t);
+      if constexpr (kDual) {
+        norms.product += block.squared_norm();
+        block.add_dots(residuals_before(a), q_, steps);
+      } else {
+        block.add_dots(e, 1, &norms.product);
+      }
+    }
+    return norms;
   }
 
   void extract_components() {
@@ -284,22 +359,12 @@ class RemovalSolver {
     Lanes solution_size = Lanes{} + basis_.start_size;
     auto going = Lanes{} == 0;
     for (int64_t a = 0; a < n_components_; ++a) {
-      Lanes* e = directions_ + a * n_;
-      Lanes* t = products_ + a * n_;
-      const Lanes magnification = q_ > 1 ? steering_.choose(e) : Lanes{} + 1;
-      gram_.multiply(e, t);
-      Lanes* overlaps = overlaps_ + a * n_components_;
-      dots(products_, a, dual ? t : e, n_, overlaps);
-      for (int64_t b = 0; b < a; ++b) overlaps[b] *= inverse_norms_[b];
-      subtract(products_, a, overlaps, n_, t);
-
-      const Lanes* residuals = residuals_before(a);
-      const Lanes* probe = dual ? t : e;
+      const Lanes* t = products_ + a * n_;
       Lanes* steps = steps_ + a * q_;
-      dots(residuals, q_, probe, n_, steps);
-      const Lanes ee = q_ == 1 && !dual ? steps[0] : dot(e, e, n_);
-      const Lanes left = q_ == 1 ? ee : dot(residuals, residuals, q_ * n_);
-      const Lanes inverse_norm = 1 / dot(t, probe, n_);
+      const Lanes magnification = q_ > 1 ? steering_.choose(directions_ + a * n_) : Lanes{} + 1;
+      const auto [ee, norm] = dual ? make_product<true>(a) : make_product<false>(a);
+      const Lanes left = q_ == 1 ? ee : dot(residuals_, residuals_, q_ * n_);
+      const Lanes inverse_norm = 1 / norm;
       const auto was_going = going;
       going &= left > basis_.negligible;
       inverse_norms_[a] = going ? inverse_norm : Lanes{};
@@ -308,11 +373,12 @@ class RemovalSolver {
       for (int64_t j = 0; j < q_; ++j) {
         steps[j] *= inverse_norms_[a];
         squared_steps += steps[j] * steps[j];
-        if (a + 1 == n_components_) continue;
-        subtract_together<1>(t, steps + j, n_, residuals + j * n_,
-                             residuals_before(a + 1) + j * n_);
       }
-      if (q_ > 1 && a + 1 < n_components_) steering_.deflate(a, t);
+      if (q_ > 1 && a + 1 < n_components_) {
+        for (int64_t j = 0; j < q_; ++j)
+          subtract(residuals_ + j * n_, t, 1, steps + j, n_, residuals_ + j * n_);
+        steering_.deflate(a, t);
+      }
 
       // An error of eps * |T| in M is magnified by the length of the normalised direction. It acts
       // on the residuals in the dual form, and on the solution so far in the primal one. A primal
@@ -326,41 +392,53 @@ class RemovalSolver {
   }
 
   // Takes the place of the residuals, which are no longer needed.
-  const Lanes* negated_solution(int64_t count, int64_t target) {
-    for (int64_t a = 0; a < count; ++a) weights_[a] = steps_[a * q_ + target];
+  const Lanes* solution_of(int64_t count, int64_t target) {
+    for (int64_t a = 0; a < count; ++a) weights_[a] = -steps_[a * q_ + target];
     for (int64_t a = count - 1; a > 0; --a) {
       for (int64_t b = 0; b < a; ++b) weights_[b] -= overlaps_[a * n_components_ + b] * weights_[a];
     }
-    for (int64_t i = 0; i < n_; ++i) residuals_[i] = Lanes{};
-    subtract(directions_, count, weights_, n_, residuals_);
+    gram_.forget_probe();
+    for (int64_t i = 0; i < n_; i += kBlock) {
+      auto block = Block<Lanes>::of(i, n_, [](int64_t /*i*/) { return Lanes{}; });
+      block.subtract(directions_, count, weights_);
+      block.write(residuals_);
+      if (basis_.dual) gram_.add_probe(block);
+    }
     return residuals_;
   }
 
+  // Over the kRows held-out rows that end at `end`, or the last `n_new` of them.
   template <int kRows>
-  BC_INLINE void predict_rows(const Lanes* negated, const Real* truth, int64_t first) {
-    Lanes errors[kRows];
-#pragma GCC unroll 8
-    for (int row = 0; row < kRows; ++row) errors[row] = Lanes{} + truth[first + row];
-    const Real* entries = basis_.predictor + first;
-    for (int64_t i = 0, rank = basis_.rank; i < rank; ++i, entries += basis_.n_test) {
-#pragma GCC unroll 8
-      for (int row = 0; row < kRows; ++row) errors[row] += entries[row] * negated[i];
-    }
-#pragma GCC unroll 8
-    for (int row = 0; row < kRows; ++row) errors_[first + row] = errors[row];
+  BC_INLINE Lanes squared_error(const Lanes* solution, const Real* truth, int64_t end,
+                                int64_t n_new) const {
+    auto errors = Block<Lanes, kRows>::of(end - kRows, basis_.n_test,
+                                          [truth](int64_t row) { return truth[row] - Lanes{}; });
+    errors.subtract(basis_.predictor, basis_.rank, solution);
+    if (basis_.dual) gram_.correct_predictions(errors);
+#pragma GCC unroll 12
+    for (int row = 0; row < kRows; ++row) errors.at[row] = row < kRows - n_new ? Lanes{} : errors.at[row];
+    return errors.squared_norm();
   }
 
+  // Fewer rows than a block take as long, since each sum waits for its last term.
   Lanes held_out_error(int64_t count, int64_t target) {
     const int64_t n_test = basis_.n_test;
-    const Lanes* negated = negated_solution(count, target);
+    const Lanes* solution = solution_of(count, target);
     const Real* truth = basis_.test_targets + target * n_test;
-    int64_t row = 0;
-    for (; row + 8 <= n_test; row += 8) predict_rows<8>(negated, truth, row);
-    for (; row + 4 <= n_test; row += 4) predict_rows<4>(negated, truth, row);
-    for (; row < n_test; ++row) predict_rows<1>(negated, truth, row);
-    if (basis_.dual) gram_.correct_predictions(negated, errors_);
     Lanes sum{};
-    for (int64_t i = 0; i < n_test; ++i) sum += errors_[i] * errors_[i];
+    for (int64_t done = 0, end = 0; done < n_test; done = end) {
+      const int64_t left = n_test - done;
+      if (n_test >= 12 && left > 8) {
+        end = smaller(done + 12, n_test);
+        sum += squared_error<12>(solution, truth, end, end - done);
+      } else if (n_test >= 4) {
+        end = smaller(done + 4, n_test);
+        sum += squared_error<4>(solution, truth, end, end - done);
+      } else {
+        end = done + 1;
+        sum += squared_error<1>(solution, truth, end, 1);
+      }
+    }
     return sum;
   }
 
@@ -368,13 +446,12 @@ class RemovalSolver {
   int64_t n_components_;
   int64_t fewest_;
   int64_t q_;
-  int64_t n_;  // the rank, padded with a zero to an even length
+  int64_t n_;  // the rank, padded with zeros to whole blocks
   ReducedGram<Real> gram_;
   Steering<Real> steering_;
   Lanes* directions_ = nullptr;
   Lanes* products_ = nullptr;
   Lanes* residuals_ = nullptr;
-  Lanes* errors_ = nullptr;
   Lanes* overlaps_ = nullptr;
   Lanes* inverse_norms_ = nullptr;
   Lanes* steps_ = nullptr;
