@@ -55,7 +55,7 @@ def compare_with_peak(reference: Path) -> None:
         "Scoring removals",
         f"{n}×{p}, {n_steps} steps",
         run.seconds,
-        each * n_fits / (width / 4),
+        each * n_fits / (width / 8),
         real_rate,
     )
 

@@ -117,8 +117,23 @@ def test_each_target_is_right_on_hard_data(kind, n, p, q, cpu_target):
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("n", [18, 75])
-def test_enough_candidates_to_be_screened_in_single_precision(kind, n, cpu_target):
+def test_each_target_is_right_on_longer_vectors(kind, n, cpu_target):
     assert_matches_refits(*make_regression(kind, n, 42, 1, seed=n), n_components=3, n_steps=2)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_removal_that_spares_a_component_is_found(seed, cpu_target):
+    """Without column 7, y is orthogonal to the strongest direction. Rounding can hide that."""
+    rng = np.random.default_rng(seed)
+    factors = rng.normal(size=(45, 7)) * [10, *np.geomspace(1, 0.3, 6)]
+    X = factors @ rng.normal(size=(7, 60)) + 0.01 * rng.normal(size=(45, 60))
+    y = (factors / factors.std(axis=0))[:, 1:].sum(axis=1)
+    rest = np.delete(X - X[:30].mean(axis=0), 7, axis=1)
+    strongest = rest @ np.linalg.svd(rest[:30])[2][0]
+    y -= strongest * (strongest[:30] @ y[:30]) / (strongest[:30] @ strongest[:30])
+    fold = (np.arange(30), np.arange(30, 45))
+    selector = BVE(n_components=5, n_steps=1, cv=[fold]).fit(X, y)
+    assert selector.removed_indices_.tolist() == [7]
 
 
 @pytest.mark.parametrize("offset", [1e2, 1e4, 1e7])

@@ -82,23 +82,22 @@ struct Resamples {
 
 // One fold of a PLS problem, in a basis of `rank` vectors that makes its Gram matrix tridiagonal.
 // That matrix is X'X in the primal form and XX' in the dual one. Matrices are column-major.
-template <class Real>
 struct PlsBasis {
   bool dual;
   int64_t rank;
   int64_t n_targets;
   int64_t n_test;
-  const Real* diagonal;        // rank
-  const Real* off_diagonal;    // rank - 1
-  const Real* start;           // rank by n_targets: Y (dual) or X'Y (primal)
-  const Real* columns;         // rank by any: X's columns (dual) or the unit vectors (primal)
-  const Real* predictor;       // n_test by rank: from a solution to held-out predictions
-  const Real* test_columns;    // n_test by any; dual only
-  const Real* test_targets;    // n_test by n_targets
-  const Real* target_weights;  // n_targets: what each one's squared error is multiplied by
-  Real start_size;             // the norm of `start`, over that of the Gram matrix
-  Real rounding_unit;          // the error of a product with that matrix, as held-out rows see it
-  Real negligible;             // residuals with this squared norm or less give no more components
+  const double* diagonal;        // rank
+  const double* off_diagonal;    // rank - 1
+  const double* start;           // rank by n_targets: Y (dual) or X'Y (primal)
+  const double* columns;         // rank by any: X's columns (dual) or the unit vectors (primal)
+  const double* predictor;       // n_test by rank: from a solution to held-out predictions
+  const double* test_columns;    // n_test by any; dual only
+  const double* test_targets;    // n_test by n_targets
+  const double* target_weights;  // n_targets: what each one's squared error is multiplied by
+  double start_size;             // the norm of `start`, over that of the Gram matrix
+  double rounding_unit;          // the error of a product with that matrix, as held-out rows see it
+  double negligible;             // residuals with this squared norm or less give no more components
 };
 
 // Candidate c is the fit without any of `gone` or of columns[starts[c] ... starts[c + 1]).
@@ -139,12 +138,7 @@ struct Kernels {
   // Each resample's best threshold.
   void (*resample_thresholds)(const SortedScores&, const Resamples&, double* out);
 
-  void (*score_removals)(const RemovalRequest&, const PlsBasis<double>&, Scratch,
-                         RemovalScore* out);
-
-  // The same for one target in single precision, which fills twice the lanes.
-  void (*screen_removals)(const RemovalRequest&, const PlsBasis<float>&, Scratch,
-                          RemovalScore* out);
+  void (*score_removals)(const RemovalRequest&, const PlsBasis&, Scratch, RemovalScore* out);
 };
 
 // Null if there is no such target or the processor cannot run it. A null name asks for the best.

@@ -6,26 +6,27 @@
 
 namespace bc::BC_TARGET {
 
+using Lanes = Doubles;
 constexpr int kBlock = 8;
 
 // Elements [first, first + kSize) of a vector, held in registers. A loop over blocks can do many
 // operations for one load and one store. Its `vectors` are `count` consecutive ones of length n.
-template <class Lanes, int kSize = kBlock>
-struct Block {
+template <int kSize>
+struct BlockOf {
   int64_t first;
   int64_t n;
   Lanes at[kSize];
 
   template <class ElementAt>
-  BC_INLINE static Block of(int64_t first, int64_t n, ElementAt element_at) {
-    Block block;
+  BC_INLINE static BlockOf of(int64_t first, int64_t n, ElementAt element_at) {
+    BlockOf block;
  block.first = first; block.n = n;
 #pragma GCC unroll 12
     for (int i = 0; i < kSize; ++i) block.at[i] = element_at(first + i);
     return block;
   }
 
-  BC_INLINE static Block read(int64_t first, int64_t n, const Lanes* vector) {
+  BC_INLINE static BlockOf read(int64_t first, int64_t n, const Lanes* vector) {
     return of(first, n, [vector](int64_t i) { return vector[i]; });
   }
 
@@ -62,32 +63,29 @@ struct Block {
     return kSums == 1 ? sums[0] : sums[0] + sums[kSums - 1];
   }
 };
+using Block = BlockOf<kBlock>;
 
-template <class Lanes>
 BC_INLINE void clear(Lanes* values, int64_t count) {
   for (int64_t i = 0; i < count; ++i) values[i] = Lanes{};
 }
 
 // out[j] = vectors[j]'v.
-template <class Lanes>
 static inline void dots(const Lanes* vectors, int64_t count, const Lanes* v, int64_t n,
                         Lanes* out) {
   clear(out, count);
-  for (int64_t i = 0; i < n; i += kBlock) Block<Lanes>::read(i, n, v).add_dots(vectors, count, out);
+  for (int64_t i = 0; i < n; i += kBlock) Block::read(i, n, v).add_dots(vectors, count, out);
 }
 
 // out = v - sum of weights[j] * vectors[j].
-template <class Lanes>
 static inline void subtract(const Lanes* v, const Lanes* vectors, int64_t count,
                             const Lanes* weights, int64_t n, Lanes* out) {
   for (int64_t i = 0; i < n; i += kBlock) {
-    auto block = Block<Lanes>::read(i, n, v);
+    auto block = Block::read(i, n, v);
     block.subtract(vectors, count, weights);
     block.write(out);
   }
 }
 
-template <class Lanes>
 BC_INLINE Lanes dot(const Lanes* a, const Lanes* b, int64_t n) {
   Lanes result;
   dots(a, 1, b, n, &result);
@@ -97,7 +95,6 @@ BC_INLINE Lanes dot(const Lanes* a, const Lanes* b, int64_t n) {
 // Writes the leading eigenvector of the positive semi-definite q by q `matrix` to `out`, and
 // returns about the inverse of its relative eigenvalue gap. Repeated squaring needs no pivots, so
 // all lanes take one path. `matrix` and `spare`, of the same size, are overwritten.
-template <class Lanes>
 static inline Lanes leading_eigenvector(Lanes* matrix, Lanes* spare, int64_t q, Lanes* out) {
   constexpr int kMostSquarings = 60;
   const auto trace_of = [q](const Lanes* m) {
@@ -118,7 +115,7 @@ static inline Lanes leading_eigenvector(Lanes* matrix, Lanes* spare, int64_t q, 
     }
     // If the other eigenvalues were under 1e-9 of the first, squaring left nothing of them.
     const Lanes trace = trace_of(matrix);
-    const auto mixed = (1 - trace > Lanes{} + 1e-9F) & (trace > 0);
+    const auto mixed = (1 - trace > Lanes{} + 1e-9) & (trace > 0);
     power = mixed ? 2 * power : power;
     bool any_mixed = false;
     for (int lane = 0; lane < kLanes<Lanes>; ++lane) any_mixed |= mixed[lane] != 0;

@@ -60,7 +60,7 @@ BC_INLINE Real square_root(Real x) {
     return __builtin_sqrt(x);
   } else {
     for (unsigned lane = 0; lane < sizeof x / sizeof x[0]; ++lane)
-      x[lane] = sizeof x[0] == sizeof(float) ? __builtin_sqrtf(x[lane]) : __builtin_sqrt(x[lane]);
+      x[lane] = __builtin_sqrt(x[lane]);
     return x;
   }
 }

@@ -17,12 +17,9 @@ namespace bc::BC_TARGET {
 namespace {
 
 // The matrix M of each lane's candidate.
-template <class Real>
 class ReducedGram {
-  using Lanes = LanesOf<Real>;
-
  public:
-  ReducedGram(const RemovalRequest& request, const PlsBasis<Real>& basis, int64_t n)
+  ReducedGram(const RemovalRequest& request, const PlsBasis& basis, int64_t n)
       : request_(request), basis_(basis), n_(n) {}
 
   void lay_out(Arena& arena) {
@@ -32,8 +29,8 @@ class ReducedGram {
     removed_ = arena.take<Lanes>(most * n_);
     removed_test_ = arena.take<Lanes>(basis_.dual ? most * basis_.n_test : 0);
     weights_ = arena.take<Lanes>(most);
-    diagonal_ = arena.take<Real>(n_);
-    links_ = arena.take<Real>(n_ + 1);
+    diagonal_ = arena.take<double>(n_);
+    links_ = arena.take<double>(n_ + 1);
   }
 
   void start() {
@@ -61,10 +58,10 @@ class ReducedGram {
 
   // These three make v -= z (z'probe) for each removed column z, a block at a time.
   void forget_probe() { clear(weights_, n_removed_); }
-  BC_INLINE void add_probe(const Block<Lanes>& probe) {
+  BC_INLINE void add_probe(const Block& probe) {
     probe.add_dots(removed_, n_removed_, weights_);
   }
-  BC_INLINE void remove_columns(Block<Lanes>& v) const { v.subtract(removed_, n_removed_, weights_); }
+  BC_INLINE void remove_columns(Block& v) const { v.subtract(removed_, n_removed_, weights_); }
 
   void remove_columns(const Lanes* probe, Lanes* v) {
     dots(removed_, n_removed_, probe, n_, weights_);
@@ -79,10 +76,10 @@ class ReducedGram {
   }
 
   // A block of T v.
-  BC_INLINE Block<Lanes> whole_product(const Lanes* v, int64_t first) const {
+  BC_INLINE Block whole_product(const Lanes* v, int64_t first) const {
     const Lanes before = v[larger<int64_t>(first - 1, 0)];
     const Lanes after = v[smaller(first + kBlock, n_ - 1)];
-    return Block<Lanes>::of(first, n_, [&](int64_t i) {
+    return Block::of(first, n_, [&](int64_t i) {
       return diagonal_[i] * v[i] + links_[i] * (i == first ? before : v[i - 1]) +
              links_[i + 1] * (i == first + kBlock - 1 ? after : v[i + 1]);
     });
@@ -103,9 +100,9 @@ class ReducedGram {
   template <class ColumnOf>
   void fill_slot(int64_t slot, ColumnOf column_of) {
     // Square blocks are transposed, and the last may overlap the one before it.
-    const auto gather = [&](const Real* matrix, int64_t length, Real sign, Lanes* out) {
+    const auto gather = [&](const double* matrix, int64_t length, double sign, Lanes* out) {
       constexpr int kCount = kLanes<Lanes>;
-      const Real* columns[kCount];
+      const double* columns[kCount];
       Lanes used{};
       for (int lane = 0; lane < kCount; ++lane) {
         columns[lane] = matrix + larger<int64_t>(column_of(lane), 0) * length;
@@ -131,25 +128,22 @@ class ReducedGram {
   }
 
   const RemovalRequest& request_;
-  const PlsBasis<Real>& basis_;
+  const PlsBasis& basis_;
   int64_t n_;
   int64_t n_removed_ = 0;
   Lanes* removed_ = nullptr;
   Lanes* removed_test_ = nullptr;  // negated
   Lanes* weights_ = nullptr;
-  Real* diagonal_ = nullptr;
-  Real* links_ = nullptr;  // between each element and the one before it
+  double* diagonal_ = nullptr;
+  double* links_ = nullptr;  // between each element and the one before it
 };
 
 // Chooses each component's direction among several targets. The deflated X'Y is the `guide`
 // itself in the primal form, and X' times it in the dual form. NIPALS's guide is the residuals.
 // SIMPLS (de Jong 1993) has its own, which is kept orthogonal to the earlier loadings.
-template <class Real>
 class Steering {
-  using Lanes = LanesOf<Real>;
-
  public:
-  Steering(const RemovalRequest& request, const PlsBasis<Real>& basis, ReducedGram<Real>& gram,
+  Steering(const RemovalRequest& request, const PlsBasis& basis, ReducedGram& gram,
            int64_t n)
       : gram_(gram),
         n_(n),
@@ -209,7 +203,7 @@ class Steering {
     return product_;
   }
 
-  ReducedGram<Real>& gram_;
+  ReducedGram& gram_;
   int64_t n_;
   int64_t q_;
   int64_t n_components_;
@@ -228,12 +222,9 @@ class Steering {
 // residual before it, or the steered blend of the residuals. Only e[a] and t[a] = M d[a] are
 // stored. Each is made orthogonal to all earlier ones, since on spectra a short recurrence loses
 // that within a few steps.
-template <class Real>
 class RemovalSolver {
-  using Lanes = LanesOf<Real>;
-
  public:
-  RemovalSolver(const RemovalRequest& request, const PlsBasis<Real>& basis, Scratch scratch)
+  RemovalSolver(const RemovalRequest& request, const PlsBasis& basis, Scratch scratch)
       : basis_(basis),
         n_components_(request.n_components),
         fewest_(request.fewest_components),
@@ -293,9 +284,9 @@ class RemovalSolver {
   };
 
   // With one target, this is where the last component's step is taken.
-  BC_INLINE Block<Lanes> direction_block(int64_t a, int64_t first) const {
+  BC_INLINE Block direction_block(int64_t a, int64_t first) const {
     const bool steps = q_ == 1 && a > 0;
-    auto e = Block<Lanes>::read(first, n_, directions_ + (steps ? a - 1 : a) * n_);
+    auto e = Block::read(first, n_, directions_ + (steps ? a - 1 : a) * n_);
     if (steps) {
       e.subtract(products_ + (a - 1) * n_, 1, steps_ + a - 1);
       e.write(directions_ + a * n_);
@@ -316,7 +307,7 @@ class RemovalSolver {
     clear(steps, q_);
     gram_.forget_probe();
     for (int64_t i = 0; i < n_; i += kBlock) {
-      const Block<Lanes> block = direction_block(a, i);
+      const Block block = direction_block(a, i);
       norms.direction += block.squared_norm();
       if constexpr (kDual) {
         gram_.add_probe(block);
@@ -326,7 +317,7 @@ class RemovalSolver {
       }
     }
     for (int64_t i = 0; i < n_; i += kBlock) {
-      Block<Lanes> block = gram_.whole_product(e, i);
+      Block block = gram_.whole_product(e, i);
       if constexpr (kDual) {
         gram_.remove_columns(block);
         block.add_dots(products_, a, overlaps);
@@ -337,7 +328,7 @@ class RemovalSolver {
     }
     for (int64_t b = 0; b < a; ++b) overlaps[b] *= inverse_norms_[b];
     for (int64_t i = 0; i < n_; i += kBlock) {
-      auto block = Block<Lanes>::read(i, n_, t);
+      auto block = Block::read(i, n_, t);
       if constexpr (!kDual) gram_.remove_columns(block);
       block.subtract(products_, a, overlaps);
       block.write(t);
@@ -399,7 +390,7 @@ class RemovalSolver {
     }
     gram_.forget_probe();
     for (int64_t i = 0; i < n_; i += kBlock) {
-      auto block = Block<Lanes>::of(i, n_, [](int64_t /*i*/) { return Lanes{}; });
+      auto block = Block::of(i, n_, [](int64_t /*i*/) { return Lanes{}; });
       block.subtract(directions_, count, weights_);
       block.write(residuals_);
       if (basis_.dual) gram_.add_probe(block);
@@ -409,9 +400,9 @@ class RemovalSolver {
 
   // Over the kRows held-out rows that end at `end`, or the last `n_new` of them.
   template <int kRows>
-  BC_INLINE Lanes squared_error(const Lanes* solution, const Real* truth, int64_t end,
+  BC_INLINE Lanes squared_error(const Lanes* solution, const double* truth, int64_t end,
                                 int64_t n_new) const {
-    auto errors = Block<Lanes, kRows>::of(end - kRows, basis_.n_test,
+    auto errors = BlockOf<kRows>::of(end - kRows, basis_.n_test,
                                           [truth](int64_t row) { return truth[row] - Lanes{}; });
     errors.subtract(basis_.predictor, basis_.rank, solution);
     if (basis_.dual) gram_.correct_predictions(errors);
@@ -424,7 +415,7 @@ class RemovalSolver {
   Lanes held_out_error(int64_t count, int64_t target) {
     const int64_t n_test = basis_.n_test;
     const Lanes* solution = solution_of(count, target);
-    const Real* truth = basis_.test_targets + target * n_test;
+    const double* truth = basis_.test_targets + target * n_test;
     Lanes sum{};
     for (int64_t done = 0, end = 0; done < n_test; done = end) {
       const int64_t left = n_test - done;
@@ -442,13 +433,13 @@ class RemovalSolver {
     return sum;
   }
 
-  const PlsBasis<Real>& basis_;
+  const PlsBasis& basis_;
   int64_t n_components_;
   int64_t fewest_;
   int64_t q_;
   int64_t n_;  // the rank, padded with zeros to whole blocks
-  ReducedGram<Real> gram_;
-  Steering<Real> steering_;
+  ReducedGram gram_;
+  Steering steering_;
   Lanes* directions_ = nullptr;
   Lanes* products_ = nullptr;
   Lanes* residuals_ = nullptr;
@@ -459,26 +450,15 @@ class RemovalSolver {
   Lanes* rounding_ = nullptr;
 };
 
-template <class Real>
-void score_all(const RemovalRequest& request, const PlsBasis<Real>& basis, Scratch scratch,
-               RemovalScore* out) {
-  constexpr int64_t kCount = kLanes<LanesOf<Real>>;
-  RemovalSolver<Real> solver(request, basis, scratch);
+}  // namespace
+
+void score_removals(const RemovalRequest& request, const PlsBasis& basis, Scratch scratch,
+                    RemovalScore* out) {
+  constexpr int64_t kCount = kLanes<Lanes>;
+  RemovalSolver solver(request, basis, scratch);
   for (int64_t first = 0; first < request.n_candidates; first += kCount) {
     solver.score(first, smaller(kCount, request.n_candidates - first), out);
   }
-}
-
-}  // namespace
-
-void score_removals(const RemovalRequest& request, const PlsBasis<double>& basis, Scratch scratch,
-                    RemovalScore* out) {
-  score_all(request, basis, scratch, out);
-}
-
-void screen_removals(const RemovalRequest& request, const PlsBasis<float>& basis, Scratch scratch,
-                     RemovalScore* out) {
-  score_all(request, basis, scratch, out);
 }
 
 }  // namespace bc::BC_TARGET

@@ -12,10 +12,8 @@ void rank_continuous(const RankingRequest& request, const ContinuousColumns& col
 void rank_prevalence(const RankingRequest& request, const PresenceColumns& columns, Scratch scratch,
                      Ranking* out);
 void resample_thresholds(const SortedScores& sorted, const Resamples& resamples, double* out);
-void score_removals(const RemovalRequest& request, const PlsBasis<double>& basis, Scratch scratch,
+void score_removals(const RemovalRequest& request, const PlsBasis& basis, Scratch scratch,
                     RemovalScore* out);
-void screen_removals(const RemovalRequest& request, const PlsBasis<float>& basis, Scratch scratch,
-                     RemovalScore* out);
 
 #if defined(__AVX512F__)
 constexpr int kVectorBytes = 64;
@@ -29,9 +27,6 @@ using Doubles = double __attribute__((vector_size(kVectorBytes)));
 using Bits = uint64_t __attribute__((vector_size(kVectorBytes)));
 using Ints = int32_t __attribute__((vector_size(kVectorBytes)));
 using Floats = float __attribute__((vector_size(kVectorBytes)));
-
-template <class Real>
-using LanesOf = std::conditional_t<std::is_same_v<Real, float>, Floats, Doubles>;
 
 template <class Vector>
 constexpr int kLanes = sizeof(Vector) / sizeof(Vector{}[0]);

@@ -40,7 +40,7 @@ double FoldBasis::cost(const Fold& fold, Index n_columns) {
 
 double FoldBasis::bytes(const Fold& fold, Index n_columns) {
   const Index rank = std::min(fold.n_train(), n_columns);
-  return 12.0 *
+  return 8.0 *
          static_cast<double>((rank + std::min(fold.n_test(), n_columns)) * (n_columns + 2 * rank));
 }
 
@@ -52,7 +52,6 @@ void FoldBasis::build(const Fold& fold, const Indices& columns, int32_t n_compon
     build_primal(fold, columns, n_components);
   }
   form_.basis = Matrix();
-  rounded_.clear();
   view_.rank = form_.diagonal.size();
   view_.n_targets = start_.cols();
   view_.n_test = predictor_.rows();
@@ -72,34 +71,6 @@ void FoldBasis::build(const Fold& fold, const Indices& columns, int32_t n_compon
       (view_.dual ? test_columns_ : predictor_).squaredNorm() / static_cast<double>(fold.n_test());
   const double leverage = std::sqrt(held_out * static_cast<double>(fold.n_train()) / norm);
   view_.rounding_unit = std::numeric_limits<double>::epsilon() * norm * std::max(leverage, 1.0);
-}
-
-void FoldBasis::prepare_rounded() {
-  if (!rounded_.empty()) return;
-  rounded_.reserve(2 * view_.rank + start_.size() + columns_.size() + predictor_.size() +
-                   test_columns_.size() + test_targets_.size() + view_.n_targets);
-  const auto copy = [&](const double* values, Index size) {
-    const std::size_t first = rounded_.size();
-    rounded_.insert(rounded_.end(), values, values + size);
-    return rounded_.data() + first;
-  };
-  constexpr double kCoarser =
-      std::numeric_limits<float>::epsilon() / std::numeric_limits<double>::epsilon();
-  rounded_view_ = {view_.dual,
-                   view_.rank,
-                   view_.n_targets,
-                   view_.n_test,
-                   copy(view_.diagonal, view_.rank),
-                   copy(view_.off_diagonal, view_.rank - 1),
-                   copy(view_.start, start_.size()),
-                   copy(view_.columns, columns_.size()),
-                   copy(view_.predictor, predictor_.size()),
-                   copy(view_.test_columns, test_columns_.size()),
-                   copy(view_.test_targets, test_targets_.size()),
-                   copy(view_.target_weights, view_.n_targets),
-                   static_cast<float>(view_.start_size),
-                   static_cast<float>(view_.rounding_unit * kCoarser),
-                   static_cast<float>(view_.negligible)};
 }
 
 void FoldBasis::build_dual(const Fold& fold, const Indices& columns) {

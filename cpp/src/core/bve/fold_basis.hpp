@@ -10,10 +10,7 @@ class FoldBasis {
  public:
   // `columns` ascend. The kernel then knows each by its place among them.
   void build(const Fold& fold, const Indices& columns, int32_t n_components);
-  [[nodiscard]] const PlsBasis<double>& view() const { return view_; }
-  // Makes a copy in single precision, unless there is one since the last build.
-  void prepare_rounded();
-  [[nodiscard]] const PlsBasis<float>& rounded() const { return rounded_view_; }
+  [[nodiscard]] const PlsBasis& view() const { return view_; }
 
   // Rough multiply-adds to build one, and the bytes that it holds.
   static double cost(const Fold& fold, Index n_columns);
@@ -37,9 +34,7 @@ class FoldBasis {
   Matrix predictor_;
   Matrix test_targets_;
   Matrix test_columns_;
-  PlsBasis<double> view_{};
-  std::vector<float> rounded_;  // each of the view's arrays in turn
-  PlsBasis<float> rounded_view_{};
+  PlsBasis view_{};
 };
 
 // Where each of `subset` is in `columns`. Both ascend.

@@ -46,14 +46,13 @@ RemovalScorer::RemovalScorer(const RegressionData& data, const bc_bve_options& o
 // Each column removed since a basis was built adds a term to every product. A new basis is due
 // when those terms have cost as much as building it.
 int64_t RemovalScorer::most_removals_per_basis(int64_t n_columns, int64_t n_candidates) const {
-  // Per element, in the units of FoldBasis::cost.
-  const double cost_of_term = may_screen(n_candidates, 1) ? 2 : 5;
+  constexpr double kCostOfTerm = 6;  // per element, in the units of FoldBasis::cost
   const Fold& fold = folds_.front();
   const Index n_products = options_.pls.n_components * (n_targets_ == 1 ? 1 : n_targets_ + 2);
   const auto elements =
       static_cast<double>(std::min(fold.n_train(), n_columns) * n_products *
                           std::max<int64_t>(n_candidates, 8) * options_.beam_width);
-  return std::llround(std::sqrt(2 * FoldBasis::cost(fold, n_columns) / (cost_of_term * elements)));
+  return std::llround(std::sqrt(2 * FoldBasis::cost(fold, n_columns) / (kCostOfTerm * elements)));
 }
 
 RemovalScores RemovalScorer::score(const Indices& subset, const Candidates& candidates,
@@ -71,55 +70,19 @@ RemovalScores RemovalScorer::score(const Indices& subset, const Candidates& cand
   if (!bases_are_built_ || !serves(basis_columns_, most_gone)) {
     rebase(serves(cover, most_gone) ? cover : subset);
   }
-  estimate(subset, candidates, n_exact);
+  estimate(subset, candidates);
   Indices doubtful = in_doubt(candidates.size(), n_exact);
   // A dominant column that has gone still swamps a basis that was built with it.
   if (static_cast<int64_t>(doubtful.size()) > n_exact + 8 && basis_columns_ != subset) {
     rebase(subset);
-    estimate(subset, candidates, n_exact);
+    estimate(subset, candidates);
     doubtful = in_doubt(candidates.size(), n_exact);
   }
   refit(subset, candidates, doubtful);
   return pooled(candidates.size());
 }
 
-int64_t RemovalScorer::folds_at_once() const {
-  const double bytes = FoldBasis::bytes(folds_.front(), count_of(basis_columns_));
-  return std::clamp<int64_t>(std::llround(kMostBasisBytes / bytes), 1, n_folds());
-}
-
-bool RemovalScorer::may_screen(int64_t n_candidates, int64_t n_exact) const {
-  return n_targets_ == 1 && options_.keep_candidate_scores == 0 && calls_until_screening_ <= 0 &&
-         n_candidates >= 32 + 4 * n_exact && folds_at_once() == n_folds();
-}
-
-// Single precision goes first, and leaves to double precision those that could be among the best.
-// Where that is many, the data are too badly conditioned for it, and it is not tried for a while.
-void RemovalScorer::estimate(const Indices& subset, const Candidates& candidates, int64_t n_exact) {
-  constexpr int64_t kCallsWithoutScreening = 24;
-  const int64_t n = candidates.size();
-  --calls_until_screening_;
-  if (!may_screen(n, n_exact)) {
-    estimates_ = run_kernel(subset, candidates, Precision::kDouble);
-    return;
-  }
-  estimates_ = run_kernel(subset, candidates, Precision::kSingle);
-  const Indices chosen = in_doubt(n, n_exact);
-  if (3 * count_of(chosen) > n) calls_until_screening_ = kCallsWithoutScreening;
-  Candidates contenders;
-  for (const int64_t c : chosen) contenders.add(candidates.at(c));
-  const std::vector<RemovalScore> better = run_kernel(subset, contenders, Precision::kDouble);
-  for (int64_t fold = 0; fold < n_folds(); ++fold) {
-    for (int64_t i = 0; i < contenders.size(); ++i) {
-      std::copy_n(&better[slot(fold, i, contenders.size())], n_counts_,
-                  &estimates_[slot(fold, chosen[i], n)]);
-    }
-  }
-}
-
-std::vector<RemovalScore> RemovalScorer::run_kernel(const Indices& subset,
-                                                    const Candidates& candidates,
-                                                    Precision precision) {
+void RemovalScorer::estimate(const Indices& subset, const Candidates& candidates) {
   const Indices gone = places_in(basis_columns_, without(basis_columns_, subset));
   Indices place_of(basis_columns_.back() + 1);
   for (std::size_t i = 0; i < basis_columns_.size(); ++i)
@@ -135,9 +98,9 @@ std::vector<RemovalScore> RemovalScorer::run_kernel(const Indices& subset,
   const Index rank = std::min(typical.n_train(), width);
   const auto cost_per_fold =
       static_cast<double>(n * rank * n_targets_ * (40 * n_components + rank)) / 2;
-  const int64_t wave = folds_at_once();
-  const bool is_single = precision == Precision::kSingle;
-  std::vector<RemovalScore> scores(slot(n_folds(), 0, n));
+  const int64_t wave = std::clamp<int64_t>(
+      std::llround(kMostBasisBytes / FoldBasis::bytes(typical, width)), 1, n_folds());
+  estimates_.resize(slot(n_folds(), 0, n));
 
   for (int64_t first = 0; first < n_folds(); first += wave) {
     const int64_t count = std::min(wave, n_folds() - first);
@@ -145,10 +108,8 @@ std::vector<RemovalScore> RemovalScorer::run_kernel(const Indices& subset,
       execution_.for_each(
           count, static_cast<double>(count) * FoldBasis::cost(typical, width), [&](int64_t i, int) {
             bases_[first + i].build(folds_[first + i], basis_columns_, n_components);
-            if (is_single) bases_[first + i].prepare_rounded();
           });
     }
-    for (int64_t i = 0; i < count && is_single; ++i) bases_[first + i].prepare_rounded();
     execution_.for_each(
         count * n_parts, static_cast<double>(count) * cost_per_fold, [&](int64_t task, int thread) {
           const int64_t fold = first + task / n_parts;
@@ -161,18 +122,13 @@ std::vector<RemovalScore> RemovalScorer::run_kernel(const Indices& subset,
                                        &candidates.starts[begin],
                                        places.data(),
                                        std::min(kCandidatesPerTask, n - begin)};
-          RemovalScore* out = &scores[slot(fold, begin, n)];
-          const Scratch scratch = execution_.scratch(thread);
-          if (is_single) {
-            execution_.kernels().screen_removals(request, bases_[fold].rounded(), scratch, out);
-          } else {
-            execution_.kernels().score_removals(request, bases_[fold].view(), scratch, out);
-          }
+          execution_.kernels().score_removals(request, bases_[fold].view(),
+                                              execution_.scratch(thread),
+                                              &estimates_[slot(fold, begin, n)]);
         });
     if (wave < n_folds()) std::fill_n(bases_.begin() + first, count, FoldBasis());
   }
   bases_are_built_ = wave == n_folds();
-  return scores;
 }
 
 Indices RemovalScorer::in_doubt(int64_t n_candidates, int64_t n_exact) const {
@@ -226,8 +182,9 @@ void RemovalScorer::refit(const Indices& subset, const Candidates& candidates,
   execution_.for_each(n_tasks, static_cast<double>(n_tasks) * cost_each, [&](int64_t task, int) {
     const int64_t c = chosen[task / n_folds()];
     const int64_t fold = task % n_folds();
-    const Vector errors =
-        folds_[fold].refit_errors(without(subset, candidates.at(c))).tail(n_counts_);
+    const Indices removed(candidates.columns.begin() + candidates.starts[c],
+                          candidates.columns.begin() + candidates.starts[c + 1]);
+    const Vector errors = folds_[fold].refit_errors(without(subset, removed)).tail(n_counts_);
     for (int64_t count = 0; count < n_counts_; ++count) {
       estimates_[slot(fold, c, candidates.size()) + count] = {errors[count], 0};
     }

@@ -16,9 +16,6 @@ struct Candidates {
     columns.insert(columns.end(), set.begin(), set.end());
     starts.push_back(static_cast<int64_t>(columns.size()));
   }
-  [[nodiscard]] Indices at(int64_t c) const {
-    return {columns.begin() + starts[c], columns.begin() + starts[c + 1]};
-  }
   [[nodiscard]] int64_t size() const { return static_cast<int64_t>(starts.size()) - 1; }
 };
 
@@ -48,13 +45,7 @@ class RemovalScorer {
 
  private:
   [[nodiscard]] int64_t most_removals_per_basis(int64_t n_columns, int64_t n_candidates) const;
-  enum class Precision : char { kSingle, kDouble };
-  [[nodiscard]] int64_t folds_at_once() const;
-  [[nodiscard]] bool may_screen(int64_t n_candidates, int64_t n_exact) const;
-  void estimate(const Indices& subset, const Candidates& candidates, int64_t n_exact);
-  [[nodiscard]] std::vector<RemovalScore> run_kernel(const Indices& subset,
-                                                     const Candidates& candidates,
-                                                     Precision precision);
+  void estimate(const Indices& subset, const Candidates& candidates);
   [[nodiscard]] Indices in_doubt(int64_t n_candidates, int64_t n_exact) const;
   void refit(const Indices& subset, const Candidates& candidates, const Indices& chosen);
   [[nodiscard]] RemovalScores pooled(int64_t n_candidates) const;
@@ -73,7 +64,6 @@ class RemovalScorer {
 
   Indices basis_columns_;
   bool bases_are_built_ = false;
-  int64_t calls_until_screening_ = 0;
   std::vector<FoldBasis> bases_;
   std::vector<RemovalScore> estimates_;  // see slot()
 };
