@@ -121,6 +121,13 @@ def test_each_target_is_right_on_longer_vectors(kind, n, cpu_target):
     assert_matches_refits(*make_regression(kind, n, 42, 1, seed=n), n_components=3, n_steps=2)
 
 
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("n", "beam_width"), [(39, 1), (39, 2), (150, 1)])
+def test_enough_candidates_to_be_screened(kind, n, beam_width):
+    X, Y = make_regression(kind, n, 84, 1, seed=n)
+    assert_matches_refits(X, Y, n_components=2, n_steps=2, beam_width=beam_width)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_a_removal_that_spares_a_component_is_found(seed, cpu_target):
     """Without column 7, y is orthogonal to the strongest direction. Rounding can hide that."""

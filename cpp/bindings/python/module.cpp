@@ -42,7 +42,7 @@ void use_scipy_blas() {
                    scipy_routine(blas, "dsyrk"),
                    scipy_routine(lapack, "dsytrd"),
                    scipy_routine(lapack, "dorgtr"),
-                   scipy_routine(lapack, "dgeqrf"),
+                   scipy_routine(lapack, "dgeqrt"),
                    nullptr,
                    nullptr};
   find_thread_controls(blas.attr("__file__").cast<std::string>(), routines);

@@ -61,7 +61,7 @@ typedef struct bc_blas {
   bc_routine dsyrk;
   bc_routine dsytrd;
   bc_routine dorgtr;
-  bc_routine dgeqrf;
+  bc_routine dgeqrt;
   /* The library's own, or NULL. With them it is held to one thread while beamcore uses it. */
   int (*get_num_threads)(void);
   void (*set_num_threads)(int);

@@ -138,7 +138,9 @@ struct Kernels {
   // Each resample's best threshold.
   void (*resample_thresholds)(const SortedScores&, const Resamples&, double* out);
 
-  void (*score_removals)(const RemovalRequest&, const PlsBasis&, Scratch, RemovalScore* out);
+  // `errors` may be null. If not, it gets the held-out errors of the only candidate and target.
+  void (*score_removals)(const RemovalRequest&, const PlsBasis&, Scratch, RemovalScore* out,
+                         double* errors);
 };
 
 // Null if there is no such target or the processor cannot run it. A null name asks for the best.

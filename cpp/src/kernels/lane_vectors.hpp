@@ -20,7 +20,8 @@ struct BlockOf {
   template <class ElementAt>
   BC_INLINE static BlockOf of(int64_t first, int64_t n, ElementAt element_at) {
     BlockOf block;
- block.first = first; block.n = n;
+    block.first = first;
+    block.n = n;
 #pragma GCC unroll 12
     for (int i = 0; i < kSize; ++i) block.at[i] = element_at(first + i);
     return block;
@@ -59,7 +60,8 @@ struct BlockOf {
     constexpr int kSums = kSize < 2 ? 1 : 2;  // so that they hide each other's latency
     Lanes sums[kSums];
 #pragma GCC unroll 12
-    for (int i = 0; i < kSize; ++i) sums[i % kSums] = i < kSums ? at[i] * part[i] : sums[i % kSums] + at[i] * part[i];
+    for (int i = 0; i < kSize; ++i)
+      sums[i % kSums] = i < kSums ? at[i] * part[i] : sums[i % kSums] + at[i] * part[i];
     return kSums == 1 ? sums[0] : sums[0] + sums[kSums - 1];
   }
 };
@@ -90,6 +92,18 @@ BC_INLINE Lanes dot(const Lanes* a, const Lanes* b, int64_t n) {
   Lanes result;
   dots(a, 1, b, n, &result);
   return result;
+}
+
+// Of any length n.
+BC_INLINE Lanes weighted_sum(const double* weights, const Lanes* v, int64_t n) {
+  Lanes sums[4] = {};
+  int64_t i = 0;
+  for (; i + 4 <= n; i += 4) {
+#pragma GCC unroll 4
+    for (int j = 0; j < 4; ++j) sums[j] += weights[i + j] * v[i + j];
+  }
+  for (; i < n; ++i) sums[0] += weights[i] * v[i];
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
 // Writes the leading eigenvector of the positive semi-definite q by q `matrix` to `out`, and

@@ -58,9 +58,7 @@ class ReducedGram {
 
   // These three make v -= z (z'probe) for each removed column z, a block at a time.
   void forget_probe() { clear(weights_, n_removed_); }
-  BC_INLINE void add_probe(const Block& probe) {
-    probe.add_dots(removed_, n_removed_, weights_);
-  }
+  BC_INLINE void add_probe(const Block& probe) { probe.add_dots(removed_, n_removed_, weights_); }
   BC_INLINE void remove_columns(Block& v) const { v.subtract(removed_, n_removed_, weights_); }
 
   void remove_columns(const Lanes* probe, Lanes* v) {
@@ -143,8 +141,7 @@ class ReducedGram {
 // SIMPLS (de Jong 1993) has its own, which is kept orthogonal to the earlier loadings.
 class Steering {
  public:
-  Steering(const RemovalRequest& request, const PlsBasis& basis, ReducedGram& gram,
-           int64_t n)
+  Steering(const RemovalRequest& request, const PlsBasis& basis, ReducedGram& gram, int64_t n)
       : gram_(gram),
         n_(n),
         q_(basis.n_targets),
@@ -224,8 +221,10 @@ class Steering {
 // that within a few steps.
 class RemovalSolver {
  public:
-  RemovalSolver(const RemovalRequest& request, const PlsBasis& basis, Scratch scratch)
+  RemovalSolver(const RemovalRequest& request, const PlsBasis& basis, Scratch scratch,
+                double* errors)
       : basis_(basis),
+        errors_out_(errors),
         n_components_(request.n_components),
         fewest_(request.fewest_components),
         q_(basis.n_targets),
@@ -403,11 +402,20 @@ class RemovalSolver {
   BC_INLINE Lanes squared_error(const Lanes* solution, const double* truth, int64_t end,
                                 int64_t n_new) const {
     auto errors = BlockOf<kRows>::of(end - kRows, basis_.n_test,
-                                          [truth](int64_t row) { return truth[row] - Lanes{}; });
-    errors.subtract(basis_.predictor, basis_.rank, solution);
+                                     [truth](int64_t row) { return truth[row] - Lanes{}; });
+    if (kRows == 1 && basis_.n_test == 1) {
+      errors.at[0] -= weighted_sum(basis_.predictor, solution, basis_.rank);
+    } else {
+      errors.subtract(basis_.predictor, basis_.rank, solution);
+    }
     if (basis_.dual) gram_.correct_predictions(errors);
+    if (errors_out_ != nullptr) {
 #pragma GCC unroll 12
-    for (int row = 0; row < kRows; ++row) errors.at[row] = row < kRows - n_new ? Lanes{} : errors.at[row];
+      for (int row = 0; row < kRows; ++row) errors_out_[end - kRows + row] = errors.at[row][0];
+    }
+#pragma GCC unroll 12
+    for (int row = 0; row < kRows; ++row)
+      errors.at[row] = row < kRows - n_new ? Lanes{} : errors.at[row];
     return errors.squared_norm();
   }
 
@@ -434,6 +442,7 @@ class RemovalSolver {
   }
 
   const PlsBasis& basis_;
+  double* errors_out_;
   int64_t n_components_;
   int64_t fewest_;
   int64_t q_;
@@ -453,9 +462,9 @@ class RemovalSolver {
 }  // namespace
 
 void score_removals(const RemovalRequest& request, const PlsBasis& basis, Scratch scratch,
-                    RemovalScore* out) {
+                    RemovalScore* out, double* errors) {
   constexpr int64_t kCount = kLanes<Lanes>;
-  RemovalSolver solver(request, basis, scratch);
+  RemovalSolver solver(request, basis, scratch, errors);
   for (int64_t first = 0; first < request.n_candidates; first += kCount) {
     solver.score(first, smaller(kCount, request.n_candidates - first), out);
   }

@@ -13,7 +13,7 @@ void rank_prevalence(const RankingRequest& request, const PresenceColumns& colum
                      Ranking* out);
 void resample_thresholds(const SortedScores& sorted, const Resamples& resamples, double* out);
 void score_removals(const RemovalRequest& request, const PlsBasis& basis, Scratch scratch,
-                    RemovalScore* out);
+                    RemovalScore* out, double* errors);
 
 #if defined(__AVX512F__)
 constexpr int kVectorBytes = 64;

@@ -61,23 +61,40 @@ Fold::Fold(const RegressionData& data, Indices train, Indices test)
   for (const int64_t j : targets_) target_weights_[j] = 1 / (y_.multiplier(j) * y_.multiplier(j));
 }
 
-Matrix Fold::test_xy(const Indices& columns) const {
-  const auto d = static_cast<Index>(columns.size());
-  Matrix block(n_test(), d + target_weights_.size());
-  x_.fill(test_, columns, block.leftCols(d));
-  y_.fill(test_, targets_, block.rightCols(target_weights_.size()));
+Matrix Fold::both(const Indices& rows, const Indices& columns) const {
+  Matrix block(count_of(rows), count_of(columns) + n_targets());
+  x_.fill(rows, columns, block.leftCols(count_of(columns)));
+  y_.fill(rows, targets_, block.rightCols(n_targets()));
   return block;
 }
 
+void Fold::shorten(const Indices& columns) {
+  if (n_train() < 4 * (count_of(columns) + n_targets()) || contains(short_columns_, columns))
+    return;
+  short_train_ = triangular_factor(both(train_, columns));
+  short_test_ = triangular_factor(both(test_, columns));
+  short_columns_ = columns;
+}
+
 Vector Fold::refit_errors(const Indices& columns) const {
+  if (!contains(short_columns_, columns)) {
+    return errors_of(train_x(columns), train_y(), x_.block(test_, columns),
+                     y_.block(test_, targets_));
+  }
+  const Indices places = places_in(short_columns_, columns);
+  return errors_of(short_train_(Eigen::indexing::all, places), short_train_.rightCols(n_targets()),
+                   short_test_(Eigen::indexing::all, places), short_test_.rightCols(n_targets()));
+}
+
+Vector Fold::errors_of(const Matrix& train_x, Matrix train_y, const Matrix& test_x,
+                       Matrix test_y) const {
   const PlsComponents fit =
-      fit_components(train_x(columns), train_y(), pls_.n_components, pls_.algorithm);
-  const Matrix scores = product(x_.block(test_, columns), Use::kAsIs, fit.directions, Use::kAsIs);
-  Matrix errors = y_.block(test_, targets_);
+      fit_components(train_x, std::move(train_y), n_train(), pls_.n_components, pls_.algorithm);
+  const Matrix scores = product(test_x, Use::kAsIs, fit.directions, Use::kAsIs);
   Vector by_count(pls_.n_components);
   for (Index a = 0; a < by_count.size(); ++a) {
-    if (a < fit.count()) errors.noalias() -= scores.col(a) * fit.y_loadings.row(a);
-    by_count[a] = errors.colwise().squaredNorm().dot(target_weights_);
+    if (a < fit.count()) test_y.noalias() -= scores.col(a) * fit.y_loadings.row(a);
+    by_count[a] = test_y.colwise().squaredNorm().dot(target_weights_);
   }
   return by_count;
 }

@@ -19,17 +19,6 @@ double norm_of(const Tridiagonal& form) {
 
 }  // namespace
 
-Indices places_in(const Indices& columns, const Indices& subset) {
-  Indices places;
-  places.reserve(subset.size());
-  int64_t place = 0;
-  for (const int64_t column : subset) {
-    while (columns[place] != column) ++place;
-    places.push_back(place);
-  }
-  return places;
-}
-
 double FoldBasis::cost(const Fold& fold, Index n_columns) {
   // The reduction to tridiagonal form runs well below the speed of a matrix product.
   constexpr double kReduction = 8;
@@ -73,6 +62,24 @@ void FoldBasis::build(const Fold& fold, const Indices& columns, int32_t n_compon
   view_.rounding_unit = std::numeric_limits<double>::epsilon() * norm * std::max(leverage, 1.0);
 }
 
+// The errors along any one unit vector are no larger than all the errors.
+void FoldBasis::project_on(const Vector& errors) {
+  Vector unit = errors.stableNormalized();
+  if (!unit.allFinite()) unit.setZero();
+  projected_predictor_ = product(predictor_, Use::kTransposed, unit.data());
+  if (view_.dual) projected_columns_ = product(test_columns_, Use::kTransposed, unit.data());
+  projected_target_ = test_targets_.col(0).dot(unit);
+}
+
+PlsBasis FoldBasis::projected() const {
+  PlsBasis basis = view_;
+  basis.n_test = 1;
+  basis.predictor = projected_predictor_.data();
+  basis.test_columns = projected_columns_.data();
+  basis.test_targets = &projected_target_;
+  return basis;
+}
+
 void FoldBasis::build_dual(const Fold& fold, const Indices& columns) {
   const Matrix x = fold.train_x(columns);
   form_ = tridiagonalize(gram(x, Use::kAsIs));
@@ -97,10 +104,7 @@ void FoldBasis::summarize(const Fold& fold, const Indices& columns) {
 }
 
 void FoldBasis::build_primal(const Fold& fold, const Indices& columns, int32_t n_components) {
-  if (!std::includes(summary_columns_.begin(), summary_columns_.end(), columns.begin(),
-                     columns.end())) {
-    summarize(fold, columns);
-  }
+  if (!contains(summary_columns_, columns)) summarize(fold, columns);
   // A rotation of the held-out rows leaves every squared error as it is.
   if (test_xy_.rows() > 2 * test_xy_.cols()) test_xy_ = triangular_factor(std::move(test_xy_));
 

@@ -11,6 +11,9 @@ class FoldBasis {
   // `columns` ascend. The kernel then knows each by its place among them.
   void build(const Fold& fold, const Indices& columns, int32_t n_components);
   [[nodiscard]] const PlsBasis& view() const { return view_; }
+  // The same with one held-out row, which is the combination of them all that `errors` gives.
+  void project_on(const Vector& errors);
+  [[nodiscard]] PlsBasis projected() const;
 
   // Rough multiply-adds to build one, and the bytes that it holds.
   static double cost(const Fold& fold, Index n_columns);
@@ -35,9 +38,10 @@ class FoldBasis {
   Matrix test_targets_;
   Matrix test_columns_;
   PlsBasis view_{};
-};
 
-// Where each of `subset` is in `columns`. Both ascend.
-Indices places_in(const Indices& columns, const Indices& subset);
+  Vector projected_predictor_;
+  Vector projected_columns_;
+  double projected_target_ = 0;
+};
 
 }  // namespace bc

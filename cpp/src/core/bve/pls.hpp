@@ -18,8 +18,9 @@ struct PlsComponents {
   [[nodiscard]] Index count() const { return scores.cols(); }
 };
 
-// x and y are already centred and scaled. There are fewer than `n_components` if X'Y runs out.
-PlsComponents fit_components(const Matrix& x, Matrix y, Index n_components,
+// x and y are already centred and scaled, and stand for `n_samples` rows. There are fewer than
+// `n_components` if X'Y runs out.
+PlsComponents fit_components(const Matrix& x, Matrix y, Index n_samples, Index n_components,
                              bc_pls_algorithm algorithm);
 
 // X'Y has run out when its norm is at most this.

@@ -15,6 +15,36 @@ double factor_towards_one(double largest) {
   return largest > 0 ? std::ldexp(1.0, std::clamp(-std::ilogb(largest), -1000, 1000)) : 1;
 }
 
+// Reads chosen rows of columns. Where they mostly follow each other, it reads them in stretches,
+// which vector instructions can do.
+class RowReader {
+ public:
+  explicit RowReader(const Indices& rows) : rows_(rows) {
+    constexpr std::size_t kWorthwhileLength = 8;
+    for (int64_t i = 0; i < count_of(rows); ++i) {
+      if (i == 0 || rows[i] != rows[i - 1] + 1) starts_.push_back(i);
+    }
+    if (starts_.size() * kWorthwhileLength > rows.size()) starts_.clear();
+    starts_.push_back(count_of(rows));
+  }
+
+  template <class Change>
+  void read(const double* column, double* out, Change change) const {
+    if (starts_.size() == 1) {
+      std::transform(rows_.begin(), rows_.end(), out,
+                     [=](int64_t row) { return change(column[row]); });
+    }
+    for (auto start = starts_.begin(); start + 1 != starts_.end(); ++start) {
+      const double* first = column + rows_[*start];
+      std::transform(first, first + (start[1] - *start), out + *start, change);
+    }
+  }
+
+ private:
+  const Indices& rows_;
+  Indices starts_;  // of the stretches, if any, and then the end
+};
+
 }  // namespace
 
 ScaledMatrix::ScaledMatrix(const MatrixView& view, bool columns_separately) {
@@ -23,9 +53,9 @@ ScaledMatrix::ScaledMatrix(const MatrixView& view, bool columns_separately) {
                  "Use fewer of either.");
   values.resize(view.rows(), view.cols());
   factors.resize(view.cols());
+  view.read_all(values.data());
   bool all_finite = true;
   for (Index j = 0; j < view.cols(); ++j) {
-    view.read_column(j, values.col(j).data());
     all_finite &= (values.col(j) * 0).sum() == 0;
     factors[j] = values.col(j).cwiseAbs().maxCoeff();
   }
@@ -42,11 +72,12 @@ Standardizer::Standardizer(const Matrix& values, const Indices& training_rows, b
       means_(Vector::Zero(values.cols())),
       multipliers_(Vector::Ones(values.cols())) {
   const auto m = static_cast<Index>(training_rows.size());
+  const RowReader rows(training_rows);
   Vector column(m);
   for (Index j = 0; j < values.cols(); ++j) {
     const double* source = values.col(j).data();
     const double shift = center ? source[training_rows.front()] : 0;
-    for (Index i = 0; i < m; ++i) column[i] = source[training_rows[i]] - shift;
+    rows.read(source, column.data(), [shift](double x) { return x - shift; });
     shifts_[j] = shift;
     means_[j] = center ? column.mean() : 0;
     const double squares = (column.array() - means_[j]).square().sum();
@@ -63,15 +94,14 @@ void Standardizer::silence_constant_columns() {
 }
 
 void Standardizer::fill(const Indices& rows, const Indices& columns, Eigen::Ref<Matrix> out) const {
+  const RowReader reader(rows);
   for (Index j = 0; j < out.cols(); ++j) {
     const int64_t column = columns[j];
-    const double* source = values_->col(column).data();
-    double* target = out.col(j).data();
     const double shift = shifts_[column];
     const double mean = means_[column];
     const double multiplier = multipliers_[column];
-    for (Index i = 0; i < out.rows(); ++i)
-      target[i] = (source[rows[i]] - shift - mean) * multiplier;
+    reader.read(values_->col(column).data(), out.col(j).data(),
+                [=](double x) { return (x - shift - mean) * multiplier; });
   }
 }
 

@@ -15,11 +15,14 @@ constexpr double kRoundingMargin = 4;
 constexpr double kExactEnough = 1e-10;
 constexpr double kCloseEnough = 1e-7;
 constexpr double kMeaningless = 1e-3;
-
-// Above this, the folds' bases are built a few at a time and not kept between steps.
-constexpr double kMostBasisBytes = 1e9;
-constexpr int64_t kCandidatesPerTask = 128;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+// Or the highest, if there are fewer than n.
+double nth_lowest(const Vector& values, int64_t n) {
+  Vector lowest(std::min<Index>(n, values.size()));
+  std::partial_sort_copy(values.begin(), values.end(), lowest.begin(), lowest.end());
+  return lowest[lowest.size() - 1];
+}
 
 }  // namespace
 
@@ -28,9 +31,9 @@ RemovalScorer::RemovalScorer(const RegressionData& data, const bc_bve_options& o
     : options_(options),
       execution_(execution),
       folds_(make_folds(data, options, execution)),
+      bases_(folds_, options, execution),
       n_targets_(data.y.values.cols()),
-      n_counts_(options.choose_components != 0 ? options.pls.n_components : 1),
-      bases_(folds_.size()) {
+      n_counts_(n_counts_of(options)) {
   for (const Fold& fold : folds_) n_held_out_ += static_cast<double>(fold.n_test() * n_targets_);
   // Where a fit is exact its score is rounding noise, and no such score is better than another.
   const Matrix& y = data.y.values;
@@ -43,128 +46,100 @@ RemovalScorer::RemovalScorer(const RegressionData& data, const bc_bve_options& o
                  text("Scoring ", p, " columns in ", n_folds(), " folds"), "Use fewer of either.");
 }
 
-// Each column removed since a basis was built adds a term to every product. A new basis is due
-// when those terms have cost as much as building it.
-int64_t RemovalScorer::most_removals_per_basis(int64_t n_columns, int64_t n_candidates) const {
-  constexpr double kCostOfTerm = 6;  // per element, in the units of FoldBasis::cost
-  const Fold& fold = folds_.front();
-  const Index n_products = options_.pls.n_components * (n_targets_ == 1 ? 1 : n_targets_ + 2);
-  const auto elements =
-      static_cast<double>(std::min(fold.n_train(), n_columns) * n_products *
-                          std::max<int64_t>(n_candidates, 8) * options_.beam_width);
-  return std::llround(std::sqrt(2 * FoldBasis::cost(fold, n_columns) / (kCostOfTerm * elements)));
-}
-
 RemovalScores RemovalScorer::score(const Indices& subset, const Candidates& candidates,
                                    int64_t n_exact, const Indices& cover) {
-  const auto size = static_cast<int64_t>(subset.size());
-  const int64_t most_gone = most_removals_per_basis(size, candidates.size());
-  const auto serves = [&](const Indices& columns, int64_t most) {
-    return static_cast<int64_t>(columns.size()) - size <= most &&
-           std::includes(columns.begin(), columns.end(), subset.begin(), subset.end());
-  };
-  const auto rebase = [&](const Indices& columns) {
-    basis_columns_ = columns;
-    bases_are_built_ = false;
-  };
-  if (!bases_are_built_ || !serves(basis_columns_, most_gone)) {
-    rebase(serves(cover, most_gone) ? cover : subset);
-  }
-  estimate(subset, candidates);
-  Indices doubtful = in_doubt(candidates.size(), n_exact);
+  bases_.serve(subset, candidates.size(), cover);
+  Estimates estimates = estimate(subset, candidates, n_exact);
+  Indices doubtful = in_doubt(estimates, n_exact);
   // A dominant column that has gone still swamps a basis that was built with it.
-  if (static_cast<int64_t>(doubtful.size()) > n_exact + 8 && basis_columns_ != subset) {
-    rebase(subset);
-    estimate(subset, candidates);
-    doubtful = in_doubt(candidates.size(), n_exact);
+  if (count_of(doubtful) > n_exact + 8 && bases_.renew(subset)) {
+    estimates = estimate(subset, candidates, n_exact);
+    doubtful = in_doubt(estimates, n_exact);
   }
-  refit(subset, candidates, doubtful);
-  return pooled(candidates.size());
+  refit(subset, candidates, doubtful, estimates);
+  return pooled(estimates);
 }
 
-void RemovalScorer::estimate(const Indices& subset, const Candidates& candidates) {
-  const Indices gone = places_in(basis_columns_, without(basis_columns_, subset));
-  Indices place_of(basis_columns_.back() + 1);
-  for (std::size_t i = 0; i < basis_columns_.size(); ++i)
-    place_of[basis_columns_[i]] = static_cast<int64_t>(i);
-  Indices places = candidates.columns;
-  for (int64_t& column : places) column = place_of[column];
+Estimates RemovalScorer::estimate(const Indices& subset, const Candidates& candidates,
+                                  int64_t n_exact) {
+  const int64_t n_held_out = std::min(folds_.front().n_test(), count_of(subset));
+  const bool screening_pays = --calls_until_screening_ < 0 && bases_.are_kept() &&
+                              n_held_out >= 2 * options_.pls.n_components + 8 &&
+                              candidates.size() >= 64 + 8 * n_exact;
+  return screening_pays && n_targets_ * n_counts_ == 1 && options_.keep_candidate_scores == 0
+             ? screen(subset, candidates, n_exact)
+             : bases_.estimate(subset, candidates, FoldBases::Want::kScores);
+}
 
-  const int32_t n_components = options_.pls.n_components;
+// Scores the candidates with the lowest floors, and then any whose floors are below those scores.
+// The others keep their floors. Where many must be scored, this is not tried for a while.
+Estimates RemovalScorer::screen(const Indices& subset, const Candidates& candidates,
+                                int64_t n_exact) {
+  constexpr int64_t kCallsWithoutScreening = 24;
+  constexpr int64_t kRunnersUp = 3;
   const int64_t n = candidates.size();
-  const int64_t n_parts = (n + kCandidatesPerTask - 1) / kCandidatesPerTask;
-  const auto width = static_cast<Index>(basis_columns_.size());
-  const Fold& typical = folds_.front();
-  const Index rank = std::min(typical.n_train(), width);
-  const auto cost_per_fold =
-      static_cast<double>(n * rank * n_targets_ * (40 * n_components + rank)) / 2;
-  const int64_t wave = std::clamp<int64_t>(
-      std::llround(kMostBasisBytes / FoldBasis::bytes(typical, width)), 1, n_folds());
-  estimates_.resize(slot(n_folds(), 0, n));
-
-  for (int64_t first = 0; first < n_folds(); first += wave) {
-    const int64_t count = std::min(wave, n_folds() - first);
-    if (!bases_are_built_) {
-      execution_.for_each(
-          count, static_cast<double>(count) * FoldBasis::cost(typical, width), [&](int64_t i, int) {
-            bases_[first + i].build(folds_[first + i], basis_columns_, n_components);
-          });
+  Estimates estimates = bases_.estimate(subset, candidates, FoldBases::Want::kFloors);
+  Vector floors = ranges_of(estimates).lowest;
+  std::for_each(estimates.at(0, 0), estimates.at(0, 0) + n_folds() * n,
+                [](RemovalScore& floor) { floor.rounding = 0; });
+  // Returns a score that the best n_exact do not exceed.
+  const auto score_up_to = [&](double cut) {
+    Indices chosen;
+    Candidates contenders;
+    for (int64_t c = 0; c < n; ++c) {
+      if (std::isnan(floors[c]) || !is_tied(floors[c], cut)) continue;
+      chosen.push_back(c);
+      contenders.add(candidates.at(c));
+      floors[c] = std::numeric_limits<double>::quiet_NaN();
     }
-    execution_.for_each(
-        count * n_parts, static_cast<double>(count) * cost_per_fold, [&](int64_t task, int thread) {
-          const int64_t fold = first + task / n_parts;
-          const int64_t begin = task % n_parts * kCandidatesPerTask;
-          const RemovalRequest request{n_components,
-                                       static_cast<int32_t>(n_components - n_counts_ + 1),
-                                       options_.pls.algorithm == BC_SIMPLS,
-                                       gone.data(),
-                                       static_cast<int64_t>(gone.size()),
-                                       &candidates.starts[begin],
-                                       places.data(),
-                                       std::min(kCandidatesPerTask, n - begin)};
-          execution_.kernels().score_removals(request, bases_[fold].view(),
-                                              execution_.scratch(thread),
-                                              &estimates_[slot(fold, begin, n)]);
-        });
-    if (wave < n_folds()) std::fill_n(bases_.begin() + first, count, FoldBasis());
-  }
-  bases_are_built_ = wave == n_folds();
+    if (chosen.empty()) return kInfinity;
+    if (8 * count_of(chosen) > n + 8 * n_exact) calls_until_screening_ = kCallsWithoutScreening;
+    const Estimates scores = bases_.estimate(subset, contenders, FoldBases::Want::kScores);
+    for (int64_t fold = 0; fold < n_folds(); ++fold) {
+      for (int64_t i = 0; i < count_of(chosen); ++i)
+        *estimates.at(fold, chosen[i]) = *scores.at(fold, i);
+    }
+    return nth_lowest(ranges_of(scores).highest, n_exact);
+  };
+  score_up_to(score_up_to(nth_lowest(floors, n_exact + kRunnersUp)));
+  return estimates;
 }
 
-Indices RemovalScorer::in_doubt(int64_t n_candidates, int64_t n_exact) const {
-  std::vector<double> to_rmse;
-  for (const Fold& fold : folds_) {
-    to_rmse.push_back(kRoundingMargin *
-                      std::sqrt(fold.target_weights().maxCoeff() /
-                                static_cast<double>(fold.n_train() * n_targets_)));
-  }
-  // The range that each candidate's true score lies in.
-  std::vector<double> lowest(n_candidates, kInfinity);
-  std::vector<double> highest(n_candidates, kInfinity);
-  for (int64_t c = 0; c < n_candidates; ++c) {
-    for (int64_t count = 0; count < n_counts_; ++count) {
-      double squared_error = 0;
-      double error = 0;
-      for (int64_t fold = 0; fold < n_folds(); ++fold) {
-        const RemovalScore& estimate = estimates_[slot(fold, c, n_candidates) + count];
-        squared_error += estimate.squared_error;
-        error += estimate.rounding * to_rmse[fold];
-      }
-      error /= static_cast<double>(n_folds());
-      const double rmse = std::sqrt(squared_error / n_held_out_);
-      const bool known = error <= kMeaningless * rmse + rounding_floor_ && rmse < kInfinity;
-      lowest[c] = std::min(lowest[c], known ? rmse - error : 0);
-      highest[c] = std::min(highest[c], known ? rmse + error : kInfinity);
+RemovalScorer::Ranges RemovalScorer::ranges_of(const Estimates& estimates) const {
+  const Index n = estimates.n_candidates() * n_counts_;
+  Eigen::ArrayXd rmse = Eigen::ArrayXd::Zero(n);
+  Eigen::ArrayXd error = Eigen::ArrayXd::Zero(n);
+  for (int64_t fold = 0; fold < n_folds(); ++fold) {
+    const double to_rmse = kRoundingMargin / static_cast<double>(n_folds()) *
+                           std::sqrt(folds_[fold].target_weights().maxCoeff() /
+                                     static_cast<double>(folds_[fold].n_train() * n_targets_));
+    const RemovalScore* scores = estimates.at(fold, 0);
+    for (Index i = 0; i < n; ++i) {
+      rmse[i] += scores[i].squared_error;
+      error[i] += scores[i].rounding * to_rmse;
     }
   }
-  std::vector<double> ranked = highest;
-  const auto last_exact = ranked.begin() + std::min(n_exact, n_candidates) - 1;
-  std::nth_element(ranked.begin(), last_exact, ranked.end());
+  rmse = (rmse / n_held_out_).sqrt();
+  const Vector unset = Vector::Constant(estimates.n_candidates(), kInfinity);
+  Ranges ranges{unset, unset};
+  for (Index c = 0, i = 0; i < n; ++c) {
+    for (int64_t count = 0; count < n_counts_; ++count, ++i) {
+      const bool known =
+          error[i] <= kMeaningless * rmse[i] + rounding_floor_ && rmse[i] < kInfinity;
+      ranges.lowest[c] = std::min(ranges.lowest[c], known ? rmse[i] - error[i] : 0);
+      ranges.highest[c] = std::min(ranges.highest[c], known ? rmse[i] + error[i] : kInfinity);
+    }
+  }
+  return ranges;
+}
 
+Indices RemovalScorer::in_doubt(const Estimates& estimates, int64_t n_exact) const {
+  const auto [lowest, highest] = ranges_of(estimates);
+  const double last_exact = nth_lowest(highest, n_exact);
   const double others = options_.keep_candidate_scores != 0 ? kCloseEnough : kInfinity;
   Indices doubtful;
-  for (int64_t c = 0; c < n_candidates; ++c) {
-    const double tolerance = is_tied(lowest[c], *last_exact) ? kExactEnough : others;
+  for (int64_t c = 0; c < lowest.size(); ++c) {
+    const double tolerance = is_tied(lowest[c], last_exact) ? kExactEnough : others;
     const double error = (highest[c] - lowest[c]) / 2;
     if (lowest[c] == 0 ? error > 0 : error > tolerance * lowest[c] + rounding_floor_ / 10) {
       doubtful.push_back(c);
@@ -174,30 +149,36 @@ Indices RemovalScorer::in_doubt(int64_t n_candidates, int64_t n_exact) const {
 }
 
 void RemovalScorer::refit(const Indices& subset, const Candidates& candidates,
-                          const Indices& chosen) {
-  const int64_t n_tasks = static_cast<int64_t>(chosen.size()) * n_folds();
-  const auto cost_each =
-      static_cast<double>(4 * options_.pls.n_components * n_targets_ * folds_.front().n_train() *
-                          static_cast<Index>(subset.size()));
-  execution_.for_each(n_tasks, static_cast<double>(n_tasks) * cost_each, [&](int64_t task, int) {
+                          const Indices& chosen, Estimates& estimates) {
+  if (chosen.empty()) return;
+  const int64_t passes_each = (2 * int64_t{options_.pls.n_components} + 4) * n_targets_;
+  const auto cost_of_pass = static_cast<double>(folds_.front().n_train() * count_of(subset));
+  // Tall folds are shortened once their refits have cost about as much as that does.
+  n_refits_ += count_of(chosen);
+  if (4 * n_refits_ * passes_each > count_of(subset) && bases_.are_kept()) {
+    execution_.for_each(n_folds(), cost_of_pass * static_cast<double>(count_of(subset)),
+                        [&](int64_t fold, int) { folds_[fold].shorten(subset); });
+  }
+  const int64_t n_tasks = count_of(chosen) * n_folds();
+  const double cost = static_cast<double>(n_tasks * passes_each) * cost_of_pass;
+  execution_.for_each(n_tasks, cost, [&](int64_t task, int) {
     const int64_t c = chosen[task / n_folds()];
     const int64_t fold = task % n_folds();
-    const Indices removed(candidates.columns.begin() + candidates.starts[c],
-                          candidates.columns.begin() + candidates.starts[c + 1]);
-    const Vector errors = folds_[fold].refit_errors(without(subset, removed)).tail(n_counts_);
-    for (int64_t count = 0; count < n_counts_; ++count) {
-      estimates_[slot(fold, c, candidates.size()) + count] = {errors[count], 0};
-    }
+    const Vector errors =
+        folds_[fold].refit_errors(without(subset, candidates.at(c))).tail(n_counts_);
+    for (int64_t count = 0; count < n_counts_; ++count)
+      estimates.at(fold, c)[count] = {errors[count], 0};
   });
 }
 
-RemovalScores RemovalScorer::pooled(int64_t n_candidates) const {
+RemovalScores RemovalScorer::pooled(const Estimates& estimates) const {
+  const int64_t n_candidates = estimates.n_candidates();
   RemovalScores scores{Vector(n_candidates), std::vector<int32_t>(n_candidates),
                        Matrix(n_folds(), n_candidates)};
   Vector by_count(n_counts_);
   for (int64_t c = 0; c < n_candidates; ++c) {
     const auto squared_error = [&](int64_t fold, int64_t count) {
-      return estimates_[slot(fold, c, n_candidates) + count].squared_error;
+      return estimates.at(fold, c)[count].squared_error;
     };
     for (int64_t count = 0; count < n_counts_; ++count) {
       double sum = 0;

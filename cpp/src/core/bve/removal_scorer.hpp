@@ -3,21 +3,10 @@
 
 #include <vector>
 
-#include "core/bve/fold_basis.hpp"
+#include "core/bve/fold_bases.hpp"
 #include "core/bve/pls.hpp"
 
 namespace bc {
-
-// Candidate c is columns[starts[c] ... starts[c + 1]). It may be empty.
-struct Candidates {
-  Indices starts{0};
-  Indices columns;
-  void add(const Indices& set) {
-    columns.insert(columns.end(), set.begin(), set.end());
-    starts.push_back(static_cast<int64_t>(columns.size()));
-  }
-  [[nodiscard]] int64_t size() const { return static_cast<int64_t>(starts.size()) - 1; }
-};
 
 // In the units of RegressionData::y.
 struct RemovalScores {
@@ -44,28 +33,30 @@ class RemovalScorer {
   [[nodiscard]] int64_t n_folds() const { return static_cast<int64_t>(folds_.size()); }
 
  private:
-  [[nodiscard]] int64_t most_removals_per_basis(int64_t n_columns, int64_t n_candidates) const;
-  void estimate(const Indices& subset, const Candidates& candidates);
-  [[nodiscard]] Indices in_doubt(int64_t n_candidates, int64_t n_exact) const;
-  void refit(const Indices& subset, const Candidates& candidates, const Indices& chosen);
-  [[nodiscard]] RemovalScores pooled(int64_t n_candidates) const;
+  // What each candidate's true score lies between.
+  struct Ranges {
+    Vector lowest;
+    Vector highest;
+  };
 
-  [[nodiscard]] std::size_t slot(int64_t fold, int64_t candidate, int64_t n_candidates) const {
-    return (fold * n_candidates + candidate) * n_counts_;
-  }
+  Estimates estimate(const Indices& subset, const Candidates& candidates, int64_t n_exact);
+  Estimates screen(const Indices& subset, const Candidates& candidates, int64_t n_exact);
+  [[nodiscard]] Ranges ranges_of(const Estimates& estimates) const;
+  [[nodiscard]] Indices in_doubt(const Estimates& estimates, int64_t n_exact) const;
+  void refit(const Indices& subset, const Candidates& candidates, const Indices& chosen,
+             Estimates& estimates);
+  [[nodiscard]] RemovalScores pooled(const Estimates& estimates) const;
 
   const bc_bve_options& options_;
   Execution& execution_;
   std::vector<Fold> folds_;
+  FoldBases bases_;
   Index n_targets_;
-  int64_t n_counts_;  // of components, at which each candidate is scored
+  int64_t n_counts_;
   double n_held_out_ = 0;
   double rounding_floor_;
-
-  Indices basis_columns_;
-  bool bases_are_built_ = false;
-  std::vector<FoldBasis> bases_;
-  std::vector<RemovalScore> estimates_;  // see slot()
+  int64_t calls_until_screening_ = 0;
+  int64_t n_refits_ = 0;
 };
 
 }  // namespace bc

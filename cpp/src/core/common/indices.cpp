@@ -37,4 +37,19 @@ Indices without(const Indices& set, const Indices& removed) {
   return rest;
 }
 
+bool contains(const Indices& set, const Indices& subset) {
+  return std::includes(set.begin(), set.end(), subset.begin(), subset.end());
+}
+
+Indices places_in(const Indices& set, const Indices& subset) {
+  Indices places;
+  places.reserve(subset.size());
+  int64_t place = 0;
+  for (const int64_t index : subset) {
+    while (set[place] != index) ++place;
+    places.push_back(place);
+  }
+  return places;
+}
+
 }  // namespace bc

@@ -24,8 +24,8 @@ using Dsytrd = void(const char*, const int*, double*, const int*, double*, doubl
                     double*, const int*, int*, std::size_t);
 using Dorgtr = void(const char*, const int*, double*, const int*, const double*, double*,
                     const int*, int*, std::size_t);
-using Dgeqrf = void(const int*, const int*, double*, const int*, double*, double*, const int*,
-                    int*);
+using Dgeqrt = void(const int*, const int*, const int*, double*, const int*, double*, const int*,
+                    double*, int*);
 
 struct Routines {
   Dgemm* dgemm;
@@ -33,7 +33,7 @@ struct Routines {
   Dsyrk* dsyrk;
   Dsytrd* dsytrd;
   Dorgtr* dorgtr;
-  Dgeqrf* dgeqrf;
+  Dgeqrt* dgeqrt;
   int (*get_num_threads)();
   void (*set_num_threads)(int);
 };
@@ -48,7 +48,7 @@ Dgemv dgemv_;
 Dsyrk dsyrk_;
 Dsytrd dsytrd_;
 Dorgtr dorgtr_;
-Dgeqrf dgeqrf_;
+Dgeqrt dgeqrt_;
 // NOLINTEND(readability-identifier-naming)
 int openblas_get_num_threads();
 void openblas_set_num_threads(int);
@@ -63,7 +63,7 @@ Routines blas{dgemm_,
               dsyrk_,
               dsytrd_,
               dorgtr_,
-              dgeqrf_,
+              dgeqrt_,
               openblas_get_num_threads,
               openblas_set_num_threads};
 #else
@@ -82,6 +82,7 @@ bool can_limit_threads() {
 constexpr double kOne = 1;
 constexpr double kZero = 0;
 constexpr int kWorkPerColumn = 64;  // at least LAPACK's block size
+constexpr int kQrBlock = 16;
 
 // MatrixView's limit on a side keeps every size within an int.
 int size(Index count) { return static_cast<int>(count); }
@@ -112,7 +113,7 @@ void set_blas(const bc_blas& routines) {
           reinterpret_cast<Dsyrk*>(routines.dsyrk),
           reinterpret_cast<Dsytrd*>(routines.dsytrd),
           reinterpret_cast<Dorgtr*>(routines.dorgtr),
-          reinterpret_cast<Dgeqrf*>(routines.dgeqrf),
+          reinterpret_cast<Dgeqrt*>(routines.dgeqrt),
           routines.get_num_threads,
           routines.set_num_threads};
 }
@@ -191,17 +192,17 @@ Tridiagonal tridiagonalize(Matrix symmetric) {
 Matrix triangular_factor(Matrix a) {
   const int m = size(a.rows());
   const int n = size(a.cols());
-  if (blas.dgeqrf == nullptr) {
+  if (blas.dgeqrt == nullptr) {
     const Eigen::HouseholderQR<Eigen::Ref<Matrix>> in_place(a);
   } else {
-    const int n_work = kWorkPerColumn * n;
-    Vector tau(n);
-    Vector work(n_work);
+    const int block = std::min({kQrBlock, m, n});
+    Matrix reflectors(block, n);
+    Matrix work(block, n);
     int info = 0;
-    blas.dgeqrf(&m, &n, a.data(), &m, tau.data(), work.data(), &n_work, &info);
-    check_info("dgeqrf", info);
+    blas.dgeqrt(&m, &n, &block, a.data(), &m, reflectors.data(), &block, work.data(), &info);
+    check_info("dgeqrt", info);
   }
-  return a.topRows(n).triangularView<Eigen::Upper>();
+  return a.topRows(std::min(m, n)).triangularView<Eigen::Upper>();
 }
 
 }  // namespace bc

@@ -39,7 +39,7 @@ struct Tridiagonal {
 };
 Tridiagonal tridiagonalize(Matrix symmetric);
 
-// The square R of a = QR. `a` has at least as many rows as columns.
+// The R of a = QR, with no more rows than columns.
 Matrix triangular_factor(Matrix a);
 
 }  // namespace bc

@@ -1,5 +1,6 @@
 #include "core/common/matrix_view.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -48,6 +49,23 @@ void MatrixView::read_column(int64_t col, double* out) const {
   with_data([&](const auto* data) {
     const auto* column = data + col * matrix_.col_stride;
     for (int64_t i = 0, stride = matrix_.row_stride; i < rows(); ++i) out[i] = column[i * stride];
+  });
+}
+
+// In tiles, so that a row-major matrix is fetched from memory once.
+void MatrixView::read_all(double* out) const {
+  constexpr int64_t kTileRows = 128;
+  const bc_matrix m = matrix_;
+  const int64_t step = std::abs(m.col_stride) < std::abs(m.row_stride) ? kTileRows : m.rows;
+  with_data([&](const auto* data) {
+    for (int64_t first = 0; first < m.rows; first += step) {
+      const int64_t end = std::min(m.rows, first + step);
+      for (int64_t j = 0; j < m.cols; ++j) {
+#pragma GCC unroll 4
+        for (int64_t i = first; i < end; ++i)
+          out[j * m.rows + i] = data[i * m.row_stride + j * m.col_stride];
+      }
+    }
   });
 }
 

@@ -25,6 +25,8 @@ class MatrixView {
   [[nodiscard]] std::string place(int64_t row, int64_t col) const;
 
   void read_column(int64_t col, double* out) const;
+  // Column by column into `out`.
+  void read_all(double* out) const;
 
   // Calls visit(row, col, value) for every element, in the order of memory.
   template <class Visit>

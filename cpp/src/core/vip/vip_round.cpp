@@ -68,8 +68,8 @@ class TallRegression {
     if (left < 0.01) return {};
     const Index p = rows_.cols() - 1;
     const Matrix others = r_ - c / (1 + std::sqrt(left)) * q_.row(row).transpose() * rows_.row(row);
-    const PlsComponents fit =
-        fit_components(others.leftCols(p), others.rightCols(1), most_components, BC_NIPALS);
+    const PlsComponents fit = fit_components(others.leftCols(p), others.rightCols(1), others.rows(),
+                                             most_components, BC_NIPALS);
     return squared_errors(fit, c * rows_.row(row).head(p), c * rows_.row(row).tail(1),
                           most_components);
   }
@@ -98,7 +98,8 @@ VipJudge::VipJudge(const Matrix& x, const Matrix& targets, Indices calibration_r
 Vector VipJudge::losses(const Matrix& x, const Matrix& y, const Matrix& new_x, const Matrix& new_y,
                         Index most_components, Vector* vip) const {
   const Eigen::RowVectorXd mean = y.colwise().mean();
-  const PlsComponents fit = fit_components(x, y.rowwise() - mean, most_components, BC_NIPALS);
+  const PlsComponents fit =
+      fit_components(x, y.rowwise() - mean, x.rows(), most_components, BC_NIPALS);
   if (vip != nullptr) *vip = importance(fit);
   if (!classify_)
     return squared_errors(fit, new_x, new_y.col(0).array() - mean[0], most_components);
