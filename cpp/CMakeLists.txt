@@ -19,7 +19,7 @@ find_package(Threads REQUIRED)
 # ---- Kernels: one object library per CPU target ----
 
 set(kernel_sources
-    src/kernels/rank_continuous.cpp src/kernels/rank_prevalence.cpp
+    src/kernels/bound_continuous.cpp src/kernels/rank_continuous.cpp src/kernels/rank_prevalence.cpp
     src/kernels/resample_thresholds.cpp src/kernels/score_removals.cpp src/kernels/table.cpp)
 # Beam scores must have the same bits everywhere, so only the PLS kernel may fuse a multiply-add.
 set(arithmetic_flags -ffp-contract=off -fno-math-errno -fno-trapping-math)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from beamcore import BeamClassifier
 from plain import beam as plain
+from support import found_by
 
 METRICS = ["auc", "mcc", "f1_score", "g_mean", "sensitivity", "specificity", "ppv", "npv"]
 INTERVALS = ["wald", "wald_continuity", "wilson", "agresti_coull", "clopper_pearson"]
@@ -161,6 +162,26 @@ def test_scores_that_only_double_precision_tells_apart_are_ranked_exactly(metric
     assert_matches_plain_search(X, y, **settings, metric=metric)
     found = BeamClassifier(**settings, metric=metric).fit(X, y)
     assert found.levels_["best_fit"].tolist() == found.models_.groupby("k")["fit"].max().tolist()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("metric", ["auc", "mcc", "npv"])
+def test_counting_many_samples_into_buckets_loses_no_survivor(kind, metric, cpu_target):
+    X, y = make_table(kind, 301, 502, n_features=12, seed=len(kind))
+    X[:, 6:] = X[:, :6] * (1 + 1e-4 * (X[:, 6:] > X[:, 6:].mean()))  # so that fits are close
+    search = BeamClassifier(
+        language="ter,ratio",
+        data_type="raw,log,zscore",
+        normalize=None,
+        metric=metric,
+        bias_penalty=0.25 * (metric == "npv"),
+        feature_maximal_adj_pvalue=1.0,
+        k_start=3,
+        k_stop=3,
+    )
+    every = found_by(search.set_params(n_models_kept=10_000).fit(X, y))[0]
+    for n_kept in (1, 20, 150):
+        assert found_by(search.set_params(n_models_kept=n_kept).fit(X, y))[0] == every[:n_kept]
 
 
 @pytest.mark.gpu

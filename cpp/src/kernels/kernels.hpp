@@ -132,7 +132,10 @@ struct Kernels {
   void (*rank_continuous)(const RankingRequest&, const ContinuousColumns&, Scratch, Ranking* out,
                           double* thresholds);
 
-  // The same for prevalence scores, by counting bits.
+  // Rankings that are at least as good as those, by any metric, in time linear in the samples.
+  void (*bound_continuous)(const RankingRequest&, const ContinuousColumns&, Scratch, Ranking* out);
+
+  // Ranks by prevalence scores, by counting bits.
   void (*rank_prevalence)(const RankingRequest&, const PresenceColumns&, Scratch, Ranking* out);
 
   // Each resample's best threshold.

@@ -6,6 +6,13 @@
 namespace bc::BC_TARGET {
 namespace {
 
+// The score of a sample in which every feature is absent, which follows the n labelled ones.
+template <class ScoresAt>
+BC_INLINE double absent_score(ScoresAt scores_at, int64_t n) {
+  const Doubles around[] = {scores_at(n / kLanes<Doubles>)};
+  return around[0][n % kLanes<Doubles>];
+}
+
 // Sums of a prefix's first features, kept so that its models cost about one column each.
 class PartialSums {
  public:

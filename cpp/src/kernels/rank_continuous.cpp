@@ -99,8 +99,7 @@ class LaneRanker {
  private:
   template <class ScoresAt>
   BC_INLINE void stage(ScoresAt scores_at) {
-    const Doubles around_absent[] = {scores_at(n_ / kLanes<Doubles>)};
-    const double absent = around_absent[0][n_ % kLanes<Doubles>];
+    const double absent = absent_score(scores_at, n_);
     Vector* keys = keys_ + n_waiting_;
 #pragma GCC unroll 2
     for (int64_t block = 0, n_blocks = n_blocks_; block < n_blocks; ++block) {

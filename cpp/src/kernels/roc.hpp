@@ -142,6 +142,12 @@ struct RocWalk {
     }
   }
 
+  // Passes more samples, in the order that is best for every metric.
+  BC_INLINE void pass_controls_first(Count more_controls, Count more_cases) {
+    pass(controls + more_controls, cases);
+    pass(controls, cases + more_cases);
+  }
+
   [[nodiscard]] BC_INLINE Ranking ranking() const {
     return summary(static_cast<double>(twice_wins), best, best_controls, best_cases);
   }

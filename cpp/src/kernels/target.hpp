@@ -9,6 +9,8 @@ namespace bc::BC_TARGET {
 
 void rank_continuous(const RankingRequest& request, const ContinuousColumns& columns,
                      Scratch scratch, Ranking* out, double* thresholds);
+void bound_continuous(const RankingRequest& request, const ContinuousColumns& columns,
+                      Scratch scratch, Ranking* out);
 void rank_prevalence(const RankingRequest& request, const PresenceColumns& columns, Scratch scratch,
                      Ranking* out);
 void resample_thresholds(const SortedScores& sorted, const Resamples& resamples, double* out);

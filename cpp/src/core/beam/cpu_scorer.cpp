@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <mutex>
 #include <optional>
+#include <utility>
 
 #include "core/beam/options.hpp"
 
@@ -11,6 +13,9 @@ namespace bc {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
+// With more samples it pays to count them into buckets first, which is some times as fast.
+constexpr int64_t kMostSamplesToSort = 768;
+constexpr double kBucketsGain = 4;
 
 // A batch is long enough to hide its set-up, and short enough to share out and to interrupt.
 int64_t batch_size(double cost_each) {
@@ -50,18 +55,27 @@ CpuScorer::CpuScorer(const TrainingSet& data, const Classes& classes,
       assessor_(classes, data.layout(), options),
       workspaces_(execution.n_threads()) {}
 
-template <class Fill>
-void CpuScorer::score_batches(const Segment& segment, int64_t count, Leaders& leaders, Fill fill) {
-  const FitRule rule = FitRule::for_screening(data_.objective(), options_, segment.sets.k);
+bool CpuScorer::sorts_slowly(const Segment& segment) const {
+  return segment.data_type != BC_PREV && data_.n_samples() > kMostSamplesToSort;
+}
+
+template <class Fill, class Take>
+void CpuScorer::rank_batches(const Segment& segment, int64_t count, Pass pass,
+                             const Leaders& leaders, Fill fill, Take take) {
+  FitRule rule = FitRule::for_screening(data_.objective(), options_, segment.sets.k);
+  const bool by_buckets = pass == Pass::kCeilings && sorts_slowly(segment);
+  if (by_buckets) rule.bias_penalty = 0;
   const bool by_presence = segment.data_type == BC_PREV;
   std::optional<RatioPlaces> places;
   if (by_presence && segment.ratio) places.emplace(segment.sets.k, options_.epsilon);
   const PresenceColumns presence = data_.presence(places ? &*places : nullptr);
   const ContinuousColumns continuous = data_.continuous(segment.data_type);
+  const Kernels& kernels = execution_.kernels();
 
-  const double cost_each = cost_per_model(segment, data_.n_samples()) +
-                           (resamples(options_) ? assessor_.cost_per_model() : 0);
-  const int64_t step = batch_size(cost_each);
+  const double cost_each =
+      cost_per_model(segment, data_.n_samples()) +
+      (pass == Pass::kFits && resamples(options_) ? assessor_.cost_per_model() : 0);
+  const int64_t step = batch_size(by_buckets ? cost_each / kBucketsGain : cost_each);
   const double cost = cost_each * static_cast<double>(count);
   execution_.for_each((count + step - 1) / step, cost, [&](int64_t task, int thread) {
     auto& [batch, rankings, candidates, passing] = workspaces_[thread];
@@ -71,18 +85,21 @@ void CpuScorer::score_batches(const Segment& segment, int64_t count, Leaders& le
     const RankingRequest request{rule.objective, rule.needs_threshold(), segment.ratio,
                                  data_.signs().data(), batch.runs()};
     const Scratch scratch = execution_.scratch(thread);
-    if (by_presence) {
-      execution_.kernels().rank_prevalence(request, presence, scratch, rankings.data());
+    double floor = leaders.floor();
+    if (options_.overfit_penalty > 0) {  // a ranking of all the samples bounds nothing
+      floor = -kInfinity;
+    } else if (by_presence) {
+      kernels.rank_prevalence(request, presence, scratch, rankings.data());
+    } else if (by_buckets) {
+      kernels.bound_continuous(request, continuous, scratch, rankings.data());
     } else {
-      execution_.kernels().rank_continuous(request, continuous, scratch, rankings.data(), nullptr);
+      kernels.rank_continuous(request, continuous, scratch, rankings.data(), nullptr);
     }
     candidates.resize(step);
-    // With an overfit penalty the first pass bounds nothing.
-    const double floor = options_.overfit_penalty > 0 ? -kInfinity : leaders.floor();
     const int64_t n_passing = keep_passing(batch, rankings.data(), rule, floor, candidates.data());
     passing.assign(candidates.begin(), candidates.begin() + n_passing);
-    apply_other_penalties(segment, passing, thread);
-    leaders.offer(passing);
+    if (pass == Pass::kFits) apply_other_penalties(segment, passing, thread);
+    take(passing);
   });
 }
 
@@ -91,28 +108,70 @@ bc_device CpuScorer::score(const Level& level, Leaders& leaders) {
   return BC_CPU;
 }
 
+// Where an exact fit is dear, ceilings come first, and only the models that need it get one.
 void CpuScorer::score_from(const Level& level, const Segment& segment, int64_t first_set,
                            Leaders& leaders) {
-  execution_.set_span(level.share_before(segment.first_id + first_set),
-                      level.share_before(segment.first_id + segment.sets.size));
-  score_batches(segment, segment.sets.size - first_set, leaders,
-                [&](ModelBatch& batch, int64_t begin, int64_t end) {
-                  batch.assign_range(segment, first_set + begin, first_set + end, data_.signs());
-                });
+  constexpr int64_t kSetsAtOnce = int64_t{1} << 17U;
+  const auto rank_sets = [&](int64_t first, int64_t end, Pass pass, auto take) {
+    execution_.set_span(level.share_before(segment.first_id + first),
+                        level.share_before(segment.first_id + end));
+    const auto fill = [&](ModelBatch& batch, int64_t from, int64_t to) {
+      batch.assign_range(segment, first + from, first + to, data_.signs());
+    };
+    rank_batches(segment, end - first, pass, leaders, fill, take);
+  };
+  const bool ceilings_pay = (sorts_slowly(segment) || resamples(options_)) &&
+                            options_.overfit_penalty == 0 &&
+                            2 * leaders.n_best() < level.n_models();
+  if (!ceilings_pay) {
+    rank_sets(first_set, segment.sets.size, Pass::kFits,
+              [&](const std::vector<Scored>& models) { leaders.offer(models); });
+    return;
+  }
+  for (int64_t first = first_set; first < segment.sets.size; first += kSetsAtOnce) {
+    std::vector<Scored> ceilings;
+    std::mutex mutex;
+    const int64_t end = std::min(segment.sets.size, first + kSetsAtOnce);
+    rank_sets(first, end, Pass::kCeilings, [&](const std::vector<Scored>& models) {
+      const std::lock_guard lock(mutex);
+      ceilings.insert(ceilings.end(), models.begin(), models.end());
+    });
+    const double done = level.share_before(segment.first_id + end);
+    execution_.set_span(done, done);
+    rescore_best_first(segment, std::move(ceilings), leaders);
+  }
+}
+
+// Each slice raises the floor for the next. Within one, neighbours share their partial sums.
+void CpuScorer::rescore_best_first(const Segment& segment, std::vector<Scored> models,
+                                   Leaders& leaders) {
+  std::sort(models.begin(), models.end(),
+            [](const Scored& a, const Scored& b) { return a.fit > b.fit; });
+  int64_t size = leaders.n_best();
+  for (auto next = models.begin(); next != models.end() && next->fit >= leaders.floor();) {
+    const auto end = next + std::min(size, models.end() - next);
+    std::vector<Scored> slice(std::exchange(next, end), end);
+    std::sort(slice.begin(), slice.end(),
+              [](const Scored& a, const Scored& b) { return a.id < b.id; });
+    rescore(segment, slice, leaders);
+    leaders.tighten();
+    size = std::max<int64_t>((next - models.begin()) / 6, int64_t{64} * execution_.n_threads());
+  }
 }
 
 void CpuScorer::rescore(const Segment& segment, const std::vector<Scored>& models,
                         Leaders& leaders) {
-  score_batches(segment, static_cast<int64_t>(models.size()), leaders,
-                [&](ModelBatch& batch, int64_t begin, int64_t end) {
-                  Features features(segment.sets.k);
-                  batch.reset(segment.sets.k, end - begin);
-                  for (int64_t i = begin; i < end; ++i) {
-                    if (models[i].fit < leaders.floor()) continue;
-                    segment.sets.features_of(models[i].id - segment.first_id, features.data());
-                    batch.add(features.data(), models[i].id);
-                  }
-                });
+  const auto fill = [&](ModelBatch& batch, int64_t begin, int64_t end) {
+    Features features(segment.sets.k);
+    batch.reset(segment.sets.k, end - begin);
+    for (int64_t i = begin; i < end; ++i) {
+      if (models[i].fit < leaders.floor()) continue;
+      segment.sets.features_of(models[i].id - segment.first_id, features.data());
+      batch.add(features.data(), models[i].id);
+    }
+  };
+  rank_batches(segment, static_cast<int64_t>(models.size()), Pass::kFits, leaders, fill,
+               [&](const std::vector<Scored>& passing) { leaders.offer(passing); });
 }
 
 double CpuScorer::feature_penalty_of(const Features& features) const {

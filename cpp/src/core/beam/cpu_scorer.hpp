@@ -34,9 +34,14 @@ class CpuScorer : public Scorer {
     std::vector<Scored> passing;
   };
 
-  // Calls `fill(batch, begin, end)` over parts of [0, count), and scores what it leaves in each.
-  template <class Fill>
-  void score_batches(const Segment& segment, int64_t count, Leaders& leaders, Fill fill);
+  // Calls `fill(batch, begin, end)` over parts of [0, count), and then `take(models)` with those
+  // whose fits, or ceilings on them, reach the leaders' floor. Both run on any thread.
+  enum class Pass : char { kCeilings, kFits };
+  template <class Fill, class Take>
+  void rank_batches(const Segment& segment, int64_t count, Pass pass, const Leaders& leaders,
+                    Fill fill, Take take);
+  [[nodiscard]] bool sorts_slowly(const Segment& segment) const;
+  void rescore_best_first(const Segment& segment, std::vector<Scored> models, Leaders& leaders);
 
   // Takes the penalties that need more than a ranking off the fits of some of a segment's models.
   void apply_other_penalties(const Segment& segment, std::vector<Scored>& models, int thread);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -97,7 +98,8 @@ void Leaders::offer(const std::vector<Scored>& models) {
 
 void Leaders::tighten() {
   const std::lock_guard lock(mutex_);
-  if (static_cast<int64_t>(models_.size()) > n_kept_ + n_kept_ / 2) drop_trailing();
+  if (std::isinf(floor()) || static_cast<int64_t>(models_.size()) > n_kept_ + n_kept_ / 8)
+    drop_trailing();
 }
 
 std::vector<Scored> Leaders::take() {

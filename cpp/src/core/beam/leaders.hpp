@@ -34,6 +34,7 @@ class Leaders {
   void offer(const std::vector<Scored>& models);
   // Raises the floor sooner than offers do, if enough has come in to be worth a pass.
   void tighten();
+  [[nodiscard]] int64_t n_best() const { return n_best_; }
   // In no order.
   std::vector<Scored> take();
 

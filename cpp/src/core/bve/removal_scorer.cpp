@@ -93,7 +93,7 @@ Estimates RemovalScorer::screen(const Indices& subset, const Candidates& candida
       floors[c] = std::numeric_limits<double>::quiet_NaN();
     }
     if (chosen.empty()) return kInfinity;
-    if (8 * count_of(chosen) > n + 8 * n_exact) calls_until_screening_ = kCallsWithoutScreening;
+    if (4 * count_of(chosen) > n + 4 * n_exact) calls_until_screening_ = kCallsWithoutScreening;
     const Estimates scores = bases_.estimate(subset, contenders, FoldBases::Want::kScores);
     for (int64_t fold = 0; fold < n_folds(); ++fold) {
       for (int64_t i = 0; i < count_of(chosen); ++i)
