@@ -5,6 +5,7 @@ import joblib
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster
+from threadpoolctl import threadpool_limits
 
 from beamcore import BaggedBeamClassifier, BeamClassifier, validate
 from beamcore.common.runtime import usable_cores
@@ -51,7 +52,7 @@ def run(**options):
         return os.getpid(), n_threads, id(shared), isinstance(shared, np.memmap)
 
     options = {"n_jobs": None, "n_threads": None, "on_progress": None} | options
-    return list(run_tasks(where, np.zeros(10_000), 40, **options))
+    return list(run_tasks(where, np.zeros(10_000), 40, **options, is_thread_safe=False))
 
 
 def test_a_cluster_gets_the_data_once_for_each_worker_and_a_thread_for_each_task(client):
@@ -66,3 +67,10 @@ def test_local_workers_times_threads_stay_within_the_cores(n_jobs):
     pids, threads, _, are_mapped = zip(*run(n_jobs=n_jobs), strict=True)
     assert len(set(pids)) * max(threads) <= usable_cores()
     assert all(are_mapped) or set(pids) == {os.getpid()}
+
+
+@pytest.mark.parametrize("work", [validated, bagged])
+def test_threads_give_the_result_of_one(cohort, work):
+    with threadpool_limits(1, "openmp"):
+        alone = work(cohort)
+    assert work(cohort) == alone

@@ -1,5 +1,8 @@
 """The part of scikit-learn's contract that every estimator here meets in the same way."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,8 +12,21 @@ from sklearn.utils import Tags
 from beamcore.common.samples import Samples, default_names
 
 
+@functools.cache
+def _parameters_of(constructor: Callable[..., None]) -> list[str]:
+    _, *parameters = inspect.signature(constructor).parameters.values()
+    return sorted(each.name for each in parameters if each.kind != each.VAR_KEYWORD)
+
+
 class SearchEstimator(BaseEstimator):
     n_features_in_: int
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The constructor's arguments."""
+        # scikit-learn reads the signature on each call, which takes longer than a small search.
+        own = {name: getattr(self, name) for name in _parameters_of(type(self).__init__)}
+        is_nested = deep and any(hasattr(value, "get_params") for value in own.values())
+        return dict(super().get_params()) if is_nested else own
 
     def _forget_fit(self) -> None:
         """After a failed fit, nothing of an earlier one may pass for its result."""

@@ -1,6 +1,5 @@
 """Folds as lists of rows: drawn from a seed, or given in scikit-learn's ways."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, che
 
 from beamcore import _core
 from beamcore.common.arrays import Indices
+from beamcore.common.runtime import ignoring
 from beamcore.common.samples import Samples, require_same_rows
 from beamcore.common.settings import SettingError, whole_number
 
@@ -53,7 +53,7 @@ def deal_classes(
     kinds = codes if strata is None else 2 * strata + codes
     splitter = StratifiedGroupKFold(count, shuffle=True, random_state=seed % 2**32)
     fold_of = np.full(len(codes), -1, dtype=np.int32)
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # of small strata
+    with ignoring(UserWarning):  # of small strata
         for fold, (_, rows) in enumerate(splitter.split(known, kinds[known], groups[known])):
             fold_of[known[rows]] = fold
     return fold_of

@@ -1,7 +1,10 @@
 """Threads and progress."""
 
+import contextlib
 import functools
-from collections.abc import Callable
+import threading
+import warnings
+from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
 import joblib
@@ -33,6 +36,16 @@ def listener(on_progress: ProgressCallback | None) -> Callable[[int, int, float]
     if not callable(on_progress):
         raise SettingError("on_progress", f"must be a function or None, but is {on_progress!r}.")
     return lambda stage, last_stage, fraction: on_progress(Progress(stage, last_stage, fraction))
+
+
+_filters_lock = threading.RLock()
+
+
+@contextlib.contextmanager
+def ignoring(category: type[Warning]) -> Iterator[None]:
+    """The filters belong to the process, and two threads at once would not restore them."""
+    with _filters_lock, warnings.catch_warnings(action="ignore", category=category):
+        yield
 
 
 @functools.cache

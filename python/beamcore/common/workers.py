@@ -1,13 +1,14 @@
 """Independent tasks, here or wherever joblib sends them."""
 
-import warnings
-from collections.abc import Callable, Iterator
+import contextlib
+import time
+from collections.abc import Callable, Generator, Iterator
 from typing import Any, TypeVar
 
 import joblib
 from joblib.parallel import get_active_backend
 
-from beamcore.common.runtime import ProgressCallback, listener, thread_count, usable_cores
+from beamcore.common.runtime import ProgressCallback, ignoring, listener, thread_count, usable_cores
 from beamcore.common.settings import SettingError, whole_number
 
 Shared = TypeVar("Shared")
@@ -17,6 +18,8 @@ Task = Callable[[Shared, int, int], Result]
 
 # Larger arrays reach local worker processes as one mapped file, and not with every task.
 _MAPPED_FROM = "16K"
+# A task that ends sooner gains little from threads of its own, and need not be interruptible.
+_SHORT_SECONDS = 0.5
 
 
 def run_tasks(
@@ -27,36 +30,59 @@ def run_tasks(
     n_jobs: int | None,
     n_threads: int | None,
     on_progress: ProgressCallback | None,
-    are_short: bool = False,
+    is_thread_safe: bool,
 ) -> Iterator[Result]:
-    """The results in order. Workers times their threads stay within the cores.
-
-    In one process, tasks that `are_short` get a thread each, and others all threads in turn.
-    """
+    """The results in order. Workers times their threads stay within the cores."""
     if n_jobs is not None and whole_number("n_jobs", n_jobs) == 0:
         raise SettingError("n_jobs", "cannot be 0. Use a count, -1 for all cores, or None.")
     report = listener(on_progress)
-    backend = get_active_backend()[0]
-    threads = thread_count(n_threads)
-    options: dict[str, Any] = {"max_nbytes": _MAPPED_FROM}
-    if n_jobs != 1 and (client := getattr(backend, "client", None)) is not None:
-        n_workers, threads, shared = -1, 1, _on_cluster(client, shared)
+    threads, numbers = thread_count(n_threads), range(n_tasks)
+    client = getattr(get_active_backend()[0], "client", None)
+    if n_jobs != 1 and client is not None:
+        results = _on_workers(task, _on_cluster(client, shared), numbers, -1, 1)
     elif (n_workers := min(joblib.effective_n_jobs(n_jobs), usable_cores(), n_tasks)) > 1:
         threads = min(threads, usable_cores() // n_workers)
+        results = _on_workers(task, shared, numbers, n_workers, threads, max_nbytes=_MAPPED_FROM)
     else:
-        options = {"backend": "threading"}
-        if are_short:
-            n_workers, threads = min(threads, usable_cores()), 1
-    lazily = "generator" if backend.supports_return_generator else "list"
-    parallel = joblib.Parallel(n_workers, return_as=lazily, **options)
-    results = parallel(joblib.delayed(task)(shared, number, threads) for number in range(n_tasks))
-    try:
+        results = _here(task, shared, numbers, threads, is_thread_safe)
+    with contextlib.closing(results):
         for n_done, result in enumerate(results, 1):
             yield result
             if report is not None:
                 report(n_done, n_tasks, 1)
+
+
+def _here(
+    task: Task[Shared, Result], shared: Shared, numbers: range, threads: int, is_thread_safe: bool
+) -> Generator[Result, None, None]:
+    """Long tasks get all the threads in turn. Once one is short, the rest get a thread each."""
+    n_workers = min(threads, usable_cores())
+    for number in numbers:
+        start = time.perf_counter()
+        result = task(shared, number, threads)
+        is_short = time.perf_counter() - start < _SHORT_SECONDS
+        yield result
+        if is_short and is_thread_safe and 1 < n_workers <= len(rest := numbers[number + 1 :]):
+            yield from _on_workers(task, shared, rest, n_workers, 1, backend="threading")
+            return
+
+
+def _on_workers(
+    task: Task[Shared, Result],
+    shared: Any,
+    numbers: range,
+    n_workers: int,
+    threads: int,
+    **options: Any,
+) -> Generator[Result, None, None]:
+    lazily = "generator" if get_active_backend()[0].supports_return_generator else "list"
+    parallel = joblib.Parallel(n_workers, return_as=lazily, **options)
+    results = parallel(joblib.delayed(task)(shared, number, threads) for number in numbers)
+    try:
+        for result in results:  # noqa: UP028 - `yield from` would close them outside the filter
+            yield result
     finally:
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # of unused results
+        with ignoring(UserWarning):  # of unused results
             del results
 
 
@@ -65,8 +91,7 @@ def _on_cluster(client: Any, shared: Shared) -> Any:
 
     Scattered data would be lost with the workers that hold it. The result of a task is made again.
     """
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sending large graph")
+    with ignoring(UserWarning):  # of the size of the data
         return client.submit(_same, shared, pure=False)
 
 

@@ -127,7 +127,9 @@ class BaggedBeamClassifier(AbundanceClassifier):
         execution = {name: vars(self)[name] for name in ("n_jobs", "n_threads", "on_progress")}
         members: list[Member] = []
         try:
-            for member in run_tasks(search_member, bag, n_searches, **execution, are_short=True):
+            for member in run_tasks(
+                search_member, bag, n_searches, **execution, is_thread_safe=True
+            ):
                 members.append(member)
         finally:
             if members:

@@ -52,16 +52,18 @@ class ClassJudge:
     ) -> Codes:
         return deal_classes("cv", cv, self._codes(y), seed, strata=strata, groups=groups)
 
+    def predictions(self, model: Any, training: Part, X: Any) -> Floats:
+        scores, seen, is_case = self._scores(model, training, X)
+        return statistics.comparable(scores, seen, is_case)
+
     def verdict(self, model: Any, training: Part, X: Any) -> Verdict:
-        known, is_case = self.is_known(training.y), training.y == self.classes[1]
+        scores, seen, is_case = self._scores(model, training, X)
         if _only_selects(model):
-            seen, scores = _by_pls_after(model, training.X, is_case.astype(float), training.X, X)
             calls = np.where(scores >= is_case.mean(), self.classes[1], self.classes[0])
         else:
-            seen, scores = (self._case_scores(model, part) for part in (training.X, X))
             calls = model.predict(own_copy(X, model))
-        places = statistics.comparable(scores, seen[known], is_case[known])
-        return Verdict(places, statistics.auc(seen[known], is_case[known]), list(calls))
+        places = statistics.comparable(scores, seen, is_case)
+        return Verdict(places, statistics.auc(seen, is_case), list(calls))
 
     def baseline(self, model: Any, training: Part, X: Any, n_threads: int) -> Floats:
         own = searcher_in(model)
@@ -75,7 +77,7 @@ class ClassJudge:
             unknown_class=self.unknown_class,
             n_threads=n_threads,
         )
-        return self.verdict(single.fit(training.X, training.y), training, X).predictions
+        return self.predictions(single.fit(training.X, training.y), training, X)
 
     def score(self, predictions: Floats, y: NDArray[Any]) -> float:
         return statistics.auc(predictions, y == self.classes[1])
@@ -87,6 +89,15 @@ class ClassJudge:
 
     def _codes(self, y: NDArray[Any]) -> Codes:
         return labels.encode(y, self.classes, self.unknown_class)
+
+    def _scores(self, model: Any, training: Part, X: Any) -> tuple[Floats, Floats, Mask]:
+        """Those of X and of the labelled training samples, and which of these are cases."""
+        known, is_case = self.is_known(training.y), training.y == self.classes[1]
+        if _only_selects(model):
+            seen, scores = _by_pls_after(model, training.X, is_case.astype(float), training.X, X)
+        else:
+            seen, scores = (self._case_scores(model, part) for part in (training.X, X))
+        return scores, seen[known], is_case[known]
 
     def _case_scores(self, model: Any, X: Any) -> Floats:
         X = own_copy(X, model)
@@ -110,21 +121,20 @@ class TargetJudge:
     ) -> Codes:
         return deal_rows("cv", cv, len(y), seed, groups)
 
+    def predictions(self, model: Any, training: Part, X: Any) -> Floats:
+        if _only_selects(model):
+            return _shaped(_by_pls_after(model, training.X, training.y, X)[0], training.y)
+        return _shaped(model.predict(own_copy(X, model)), training.y)
+
     def verdict(self, model: Any, training: Part, X: Any) -> Verdict:
         own = searcher_in(model)
-        if _only_selects(model):
-            (predictions,) = _by_pls_after(model, training.X, training.y, X)
-        else:
-            predictions = model.predict(own_copy(X, model))
         if isinstance(own, BVE):
             selection_score = own.selection_rmse_
         elif isinstance(own, VIPElimination):
             selection_score = own.rounds_["error"][own.best_round_]
         else:
-            selection_score = self.score(
-                _shaped(model.predict(own_copy(training.X, model)), training.y), training.y
-            )
-        return Verdict(_shaped(predictions, training.y), float(selection_score))
+            selection_score = self.score(self.predictions(model, training, training.X), training.y)
+        return Verdict(self.predictions(model, training, X), float(selection_score))
 
     def baseline(self, model: Any, training: Part, X: Any, n_threads: int) -> Floats:
         n_samples, n_features = training.X.shape

@@ -102,6 +102,7 @@ def validate(
             n_jobs=n_jobs,
             n_threads=getattr(own, "n_threads", None),
             on_progress=on_progress,
+            is_thread_safe=own is blank,
         )
     )
     index = pd.RangeIndex(len(outcomes)) if samples.index is None else samples.index

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from beamcore.beam.estimator import AbundanceClassifier
 from beamcore.common.arrays import Floats, Indices
 from beamcore.common.folds import Fold, folds_of, given_folds
 from beamcore.common.samples import Samples, default_names
@@ -59,6 +60,8 @@ class Plan:
 
     def table_of(self, rows: Indices) -> Any:
         values, index = self.samples.values[rows], self.samples.index
+        if isinstance(self.estimator, AbundanceClassifier):  # which spares a table's checks
+            return Samples(values, self.samples.columns, None if index is None else index[rows])
         if self.samples.columns is None and index is None:
             return values
         return pd.DataFrame(
@@ -117,9 +120,7 @@ def _run_permutation(plan: Plan, number: int, n_threads: int) -> float:
     folds = plan.folds_for(y)
     if any((y[rows] == y[rows[0]]).all() for rows, _ in folds):
         return np.nan
-    predictions = [
-        plan.judge.verdict(*_fit(plan, fold, y, n_threads)).predictions for fold in folds
-    ]
+    predictions = [plan.judge.predictions(*_fit(plan, fold, y, n_threads)) for fold in folds]
     return plan.judge.score(np.concatenate(predictions), y[held_out_rows(folds)])
 
 
@@ -140,8 +141,7 @@ def checked_folds(
         if len(shared := np.intersect1d(training, held_out)):
             raise SettingError("cv", f"puts row {shared[0]} in both parts of fold {number}.")
     folds = [(training, rows[known[rows]]) for training, rows in folds if known[rows].any()]
-    if not folds or np.isnan(
-        judge.score(np.zeros(y[held_out_rows(folds)].shape), y[held_out_rows(folds)])
-    ):
+    outcomes = y[held_out_rows(folds)] if folds else None
+    if outcomes is None or np.isnan(judge.score(np.zeros(outcomes.shape), outcomes)):
         raise SettingError("cv", "must hold out some samples, and of both classes if y has two.")
     return folds

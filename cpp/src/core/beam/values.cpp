@@ -1,5 +1,7 @@
 #include "core/beam/values.hpp"
 
+#include <algorithm>
+
 #include "core/common/error.hpp"
 
 namespace bc {
@@ -22,6 +24,23 @@ constexpr double kMaxValue = 1e100;
   throw Error(BC_INTERNAL_ERROR, "The table changed while it was being read.");
 }
 
+// A few rows at a time, so that their sums do not wait for each other. A row of zeros gets 1.
+std::vector<double> row_totals(const MatrixView& x) {
+  const int64_t step = x.is_row_major() ? 8 : 256;
+  std::vector<double> totals;
+  std::vector<double> values(step);
+  for (int64_t first = 0; first < x.rows(); first += step) {
+    const int64_t count = std::min(step, x.rows() - first);
+    std::vector<AccurateSum> sums(count);
+    for (int64_t col = 0; col < x.cols(); ++col) {
+      x.read_rows(first, count, col, values.data());
+      for (int64_t i = 0; i < count; ++i) sums[i].add(values[i]);
+    }
+    for (const AccurateSum& sum : sums) totals.push_back(sum.value() > 0 ? sum.value() : 1);
+  }
+  return totals;
+}
+
 }  // namespace
 
 Moments moments(const double* values, int64_t n) {
@@ -35,16 +54,10 @@ Moments moments(const double* values, int64_t n) {
 
 Abundances::Abundances(const MatrixView& x, bc_normalization normalize) : x_(x) {
   const double lowest = normalize == BC_TOTAL ? 0 : -kMaxValue;
-  int64_t n_inside = 0;
   x.for_each([&](int64_t, int64_t, double value) {
-    n_inside += static_cast<int>(value >= lowest) & static_cast<int>(value <= kMaxValue);
+    if (!(value >= lowest && value <= kMaxValue)) refuse_first_outside(x, lowest);
   });
-  if (n_inside != x.rows() * x.cols()) refuse_first_outside(x, lowest);
-  if (normalize != BC_TOTAL) return;
-
-  std::vector<AccurateSum> sums(x.rows());
-  x.for_each([&](int64_t row, int64_t, double value) { sums[row].add(value); });
-  for (const AccurateSum& sum : sums) totals_.push_back(sum.value() > 0 ? sum.value() : 1);
+  if (normalize == BC_TOTAL) totals_ = row_totals(x);
 }
 
 // Shares are rounded to float32, so that counts, percentages and fractions give the same ones.

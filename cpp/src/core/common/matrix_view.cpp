@@ -45,28 +45,27 @@ std::string MatrixView::place(int64_t row, int64_t col) const {
   return text(name_, " at row ", row, ", ", column_name(col));
 }
 
-void MatrixView::read_column(int64_t col, double* out) const {
+void MatrixView::read_rows(int64_t first, int64_t count, int64_t col, double* out) const {
   with_data([&](const auto* data) {
-    const auto* column = data + col * matrix_.col_stride;
-    for (int64_t i = 0, stride = matrix_.row_stride; i < rows(); ++i) out[i] = column[i * stride];
+    const int64_t stride = matrix_.row_stride;
+    const auto* column = data + first * stride + col * matrix_.col_stride;
+    if (stride == 1) {
+      std::copy_n(column, count, out);
+      return;
+    }
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; ++i) out[i] = column[i * stride];
   });
 }
 
 // In tiles, so that a row-major matrix is fetched from memory once.
 void MatrixView::read_all(double* out) const {
   constexpr int64_t kTileRows = 128;
-  const bc_matrix m = matrix_;
-  const int64_t step = std::abs(m.col_stride) < std::abs(m.row_stride) ? kTileRows : m.rows;
-  with_data([&](const auto* data) {
-    for (int64_t first = 0; first < m.rows; first += step) {
-      const int64_t end = std::min(m.rows, first + step);
-      for (int64_t j = 0; j < m.cols; ++j) {
-#pragma GCC unroll 4
-        for (int64_t i = first; i < end; ++i)
-          out[j * m.rows + i] = data[i * m.row_stride + j * m.col_stride];
-      }
-    }
-  });
+  for (int64_t first = 0, step = is_row_major() ? kTileRows : rows(); first < rows();
+       first += step) {
+    for (int64_t col = 0; col < cols(); ++col)
+      read_rows(first, std::min(step, rows() - first), col, out + col * rows() + first);
+  }
 }
 
 void MatrixView::require_finite() const {

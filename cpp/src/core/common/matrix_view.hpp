@@ -16,6 +16,9 @@ class MatrixView {
 
   [[nodiscard]] int64_t rows() const { return matrix_.rows; }
   [[nodiscard]] int64_t cols() const { return matrix_.cols; }
+  [[nodiscard]] bool is_row_major() const {
+    return std::abs(matrix_.col_stride) < std::abs(matrix_.row_stride);
+  }
   [[nodiscard]] const char* name() const { return name_; }
   [[nodiscard]] const char* const* column_names() const { return column_names_; }
 
@@ -24,7 +27,8 @@ class MatrixView {
   // Such as "X at row 3, column 'taxon'".
   [[nodiscard]] std::string place(int64_t row, int64_t col) const;
 
-  void read_column(int64_t col, double* out) const;
+  void read_rows(int64_t first, int64_t count, int64_t col, double* out) const;
+  void read_column(int64_t col, double* out) const { read_rows(0, rows(), col, out); }
   // Column by column into `out`.
   void read_all(double* out) const;
 
@@ -33,7 +37,7 @@ class MatrixView {
   void for_each(Visit visit) const {
     with_data([&](const auto* data) {
       const bc_matrix m = matrix_;
-      if (std::abs(m.col_stride) < std::abs(m.row_stride)) {
+      if (is_row_major()) {
         for (int64_t i = 0; i < m.rows; ++i) {
           for (int64_t j = 0; j < m.cols; ++j)
             visit(i, j, data[i * m.row_stride + j * m.col_stride]);
