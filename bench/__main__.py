@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from bench import accuracy, calibration, gpu, growth, kernels, large, peers, reading
+from bench import accuracy, calibration, gpu, growth, interfaces, kernels, large, peers, reading
 from bench.report import machine
 
 SUITES = {
@@ -13,6 +13,7 @@ SUITES = {
     "options": growth.measure_options,
     "growth": growth.measure_growth,
     "kernels": kernels.compare_with_peak,
+    "interfaces": interfaces.compare_interfaces,
     "reading": reading.compare_reading,
     "classifiers": accuracy.compare_classifiers,
     "selections": accuracy.compare_selections,

@@ -1,3 +1,3 @@
-from beamcore.cli import main
+from beamcore.cli import run_as_program
 
-main(prog_name="beamcore")
+run_as_program()

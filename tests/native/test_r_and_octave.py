@@ -7,10 +7,10 @@ import time
 
 import numpy as np
 import pytest
-from bench import libn4m
+from bench import bindings, libn4m
 
 import beamcore
-from support import ROOT, lacking, run
+from support import lacking, run
 
 PREFIX = beamcore.get_prefix()
 
@@ -20,12 +20,7 @@ class R:
     show = 'r <- {}; cat(sprintf("%.17g", c(r$best_rmse, r$selected_indices)))'
     catch = "tryCatch({}, error = function(e) cat(conditionMessage(e)))"
     endless = "X <- matrix(rnorm(3e6), 300); message('go'); bve_select(X, X[, 1], 5, Inf)"
-    command = ("Rscript", "-e")
-
-    @staticmethod
-    def build(folder):
-        source = shutil.copytree(ROOT / "cpp/bindings/r", folder / "source")
-        run("R", "CMD", "INSTALL", f"--library={folder}", source, env={"BEAMCORE_PREFIX": PREFIX})
+    command, build = bindings.R, staticmethod(bindings.build_r)
 
 
 class Octave:
@@ -33,12 +28,7 @@ class Octave:
     show = 'r = {}; printf("%.17g ", [r.best_rmse, r.selected_indices])'
     catch = "try, {}; catch e, disp(e.message), end"
     endless = 'X = randn(300, 1e4); fputs(stderr, "go\\n"); bve_select(X, X(:, 1), 5, Inf)'
-    command = ("octave-cli", "--no-history", "--eval")
-
-    @staticmethod
-    def build(folder):
-        flags = [f"-I{PREFIX}/include", f"-L{PREFIX}/lib", f"-Wl,-rpath,{PREFIX}/lib", "-lbeamcore"]
-        run("mkoctfile", "--mex", ROOT / "cpp/bindings/octave/bve_select.cpp", *flags, cwd=folder)
+    command, build = bindings.OCTAVE, staticmethod(bindings.build_octave)
 
 
 @pytest.fixture(scope="module", params=[R, Octave])
@@ -47,7 +37,7 @@ def language(request, tmp_path_factory, spectra):
     if not shutil.which(language.command[0]):
         lacking(language.command[0])
     language.folder = tmp_path_factory.mktemp(request.param.__name__)
-    language.build(language.folder)
+    language.build(language.folder, PREFIX)
     spectra.y.to_frame().join(spectra.X).to_csv(language.folder / "spectra.csv", index=False)
     return language
 

@@ -1,6 +1,7 @@
 """The ``beamcore`` command. Each subcommand imports its work late, so that help is quick."""
 
 import functools
+import gc
 import warnings
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,15 @@ class _Commands(click.Group):
 @click.version_option(package_name="beamcore", prog_name="beamcore")
 def main() -> None:
     """Find small, readable models: signed classifiers and PLS wavelength subsets."""
+
+
+def run_as_program() -> None:
+    # Searching the objects of the imported libraries for cycles takes a quarter of a short run.
+    gc.set_threshold(100_000)
+    try:
+        main(prog_name="beamcore")
+    finally:
+        gc.freeze()
 
 
 @main.command(

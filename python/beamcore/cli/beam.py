@@ -4,8 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import click
-
 from beamcore.beam.classifier import BeamClassifier
 from beamcore.beam.options import beam_options
 from beamcore.cli import fitting
@@ -15,7 +13,6 @@ from beamcore.cli.output import (
     REPORT_FILE,
     SCORECARD_FILE,
     note,
-    print_scores,
     write_results,
 )
 from beamcore.common.settings import listing, suggestion
@@ -61,10 +58,7 @@ def run_beam(
         tables["scorecard"] = run.scorecard.scorecard_.table()
     write_results(folder, texts, fitting.validation_tables(run.validation) | tables)
     print_best_model(classifier, study)
-    print_scores(beam_scores(run))
-    click.echo("\n".join(["", *beam_verdicts(run)]))
-    if run.was_interrupted:
-        raise KeyboardInterrupt
+    fitting.conclude(run, beam_scores(run), beam_verdicts(run))
     return run
 
 

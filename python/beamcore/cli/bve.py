@@ -9,7 +9,7 @@ import click
 import numpy as np
 
 from beamcore.cli import fitting
-from beamcore.cli.output import MODEL_FILE, REPORT_FILE, note, print_scores, write_results
+from beamcore.cli.output import MODEL_FILE, REPORT_FILE, note, write_results
 from beamcore.common.wavelengths import spectral_axis
 from beamcore.pls.bve import BVE
 from beamcore.report.bve import bve_report, bve_scores, bve_verdicts, coefficient_table, kept_bands
@@ -51,10 +51,7 @@ def run_bve(
         f"Kept {selector.support_.sum()} of {study.X.shape[1]} columns, with "
         f"{selector.n_components_} components: {kept_bands(selector)}"
     )
-    print_scores(bve_scores(run))
-    click.echo("\n".join(["", *bve_verdicts(run)]))
-    if run.was_interrupted:
-        raise KeyboardInterrupt
+    fitting.conclude(run, bve_scores(run), bve_verdicts(run))
     return run
 
 

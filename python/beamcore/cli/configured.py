@@ -13,7 +13,6 @@ from beamcore.cli.output import (
     SETTINGS_FILE,
     note,
     output_folder,
-    print_scores,
     write_results,
 )
 from beamcore.report.beam import beam_report, beam_scores
@@ -55,9 +54,8 @@ def run_config(path: Path, out: Path | None, force: bool) -> None:
     beam_summary.print_models(classifier, count, parts, study.descriptions)
     beam_summary.print_importance(classifier, count)
     beam_summary.print_jury(classifier, parts, with_votes=config.settings.voting.complete_display)
-    print_scores(beam_scores(run))
-    if run.was_interrupted:
-        raise KeyboardInterrupt
+
+    fitting.conclude(run, beam_scores(run))
 
 
 def _tables(run: BeamRun) -> dict[str, pd.DataFrame | None]:

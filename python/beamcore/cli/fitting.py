@@ -1,14 +1,16 @@
 """The steps that every searching command takes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
 
+import click
 import numpy as np
 import pandas as pd
 
 from beamcore.cli.output import note, progress_bar
+from beamcore.report.page import Score
 from beamcore.report.runs import Run
 from beamcore.studies.study import Study
 from beamcore.validation.result import Validation
@@ -91,6 +93,17 @@ def kept_if_stopped(run: Run) -> Iterator[None]:
             raise
         note("note: the run was stopped. This is what it had finished.")
         run.was_interrupted = True
+
+
+def conclude(run: Run, scores: Iterable[Score], verdicts: Sequence[str] = ()) -> None:
+    """Prints the run's figures, and passes on a Ctrl-C that was held back."""
+    click.echo()
+    for score in scores:
+        click.echo(f"{score.label + ':':<29}{score.value:>8}  ({score.detail})")
+    if verdicts:
+        click.echo("\n".join(["", *verdicts]))
+    if run.was_interrupted:
+        raise KeyboardInterrupt
 
 
 def validation_tables(validation: Validation | None) -> dict[str, pd.DataFrame | None]:

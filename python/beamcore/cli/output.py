@@ -16,7 +16,6 @@ from tqdm import tqdm
 from beamcore.common.runtime import Progress, ProgressCallback
 from beamcore.files.disk import write_together
 from beamcore.files.sheet import is_number
-from beamcore.report.page import Score
 
 MODEL_FILE, REPORT_FILE = "model.json", "report.html"
 SCORECARD_FILE, SETTINGS_FILE = "scorecard.json", "settings.yaml"
@@ -39,12 +38,6 @@ _FORMULA = re.compile(r"\s*[=+\-@\t\r]")
 def note(*lines: str) -> None:
     for line in lines:
         click.echo(line, err=True)
-
-
-def print_scores(scores: Iterable[Score]) -> None:
-    click.echo()
-    for score in scores:
-        click.echo(f"{score.label + ':':<29}{score.value:>8}  ({score.detail})")
 
 
 def output_folder(

@@ -99,7 +99,7 @@ def search_member(bag: Bag, number: int, n_threads: int) -> Member:
     steps = _some(
         rng, np.arange(n_steps), max(bag.feature_fraction * n_steps, _LEAST_STEPS_SEARCHED)
     )
-    is_above = bag.is_above[steps][:, rows]
+    is_above = bag.is_above[steps].compress(rows, axis=1)  # which keeps each step contiguous
     if not (is_above.any(axis=1) & ~is_above.all(axis=1)).any():
         return Member(rows, steps[:0], steps[:0])
     # With this cap the first level is whole, and each later one extends the best five models.

@@ -26,7 +26,7 @@ void sort_sparse(std::vector<double>& values) {
     *end = x;
     end += x != 0 ? 1 : 0;
   }
-  std::sort(values.begin(), end);
+  if (!std::is_sorted(values.begin(), end)) std::sort(values.begin(), end);
   std::fill(end, values.end(), 0.0);
   std::rotate(std::upper_bound(values.begin(), end, 0.0), end, values.end());
 }

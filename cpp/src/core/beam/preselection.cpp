@@ -30,6 +30,8 @@ bool is_prevalent(const std::vector<double>& values, const bc_beam_options& opti
 }
 
 bool is_high_enough(const std::vector<double>& values, const bc_beam_options& options) {
+  if (std::isinf(options.feature_minimal_feature_value))
+    return options.feature_minimal_feature_value < 0;
   const bool present_only = options.feature_selection_method == BC_BAYESIAN_FISHER;
   AccurateSum sum;
   for (const double x : values) sum.add(present_only ? std::max(x, 0.0) : x);

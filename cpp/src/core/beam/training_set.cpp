@@ -83,12 +83,17 @@ void TrainingSet::store_presence() {
   ratio_words_.resize(width * n_features());
   for (int32_t feature = 0; feature < n_features(); ++feature) {
     const double* values = values_.at(BC_PREV).data() + feature * stride_;
-    for (int64_t i = 0; i < n_samples(); ++i) {
-      const int64_t bit = i < n_controls ? i : i - n_controls;
-      const int64_t word = feature * width + bit / 64 * 2 + (i < n_controls ? 0 : 1);
-      const bool present = values[i] != 0;
-      ratio_words_[word] |= static_cast<uint64_t>(present) << (bit % 64);
-      sum_words_[word] |= static_cast<uint64_t>(present == (signs_[feature] > 0)) << (bit % 64);
+    for (int64_t word = 0; word < width; ++word) {
+      const bool of_cases = word % 2 != 0;
+      const int64_t first = (of_cases ? n_controls : 0) + word / 2 * 64;
+      const int64_t count = std::min<int64_t>(64, (of_cases ? n_samples() : n_controls) - first);
+      if (count <= 0) continue;
+      uint64_t present = 0;
+      for (int64_t i = first + count - 1; i >= first; --i)
+        present = 2 * present + (values[i] != 0 ? 1 : 0);
+      ratio_words_[feature * width + word] = present;
+      sum_words_[feature * width + word] =
+          signs_[feature] > 0 ? present : present ^ (~uint64_t{0} >> (64 - count));
     }
   }
 }
