@@ -34,7 +34,7 @@ BC_API int32_t bc_default_threads(void);
  * Gives BC_DEVICE_ERROR if there is none, or if the library was built without CUDA. */
 BC_API bc_status bc_cuda_device(const char** name);
 
-/* Makes PLS use these routines. Eigen stands in for any that is NULL.
+/* Makes PLS use these routines. If any is NULL, Eigen stands in for them all.
  * A library built against OpenBLAS needs no such call. */
 BC_API bc_status bc_set_blas(const bc_blas* routines);
 

@@ -40,9 +40,12 @@ void use_scipy_blas() {
   bc_blas routines{scipy_routine(blas, "dgemm"),
                    scipy_routine(blas, "dgemv"),
                    scipy_routine(blas, "dsyrk"),
+                   scipy_routine(blas, "dsyr2k"),
                    scipy_routine(lapack, "dsytrd"),
+                   scipy_routine(lapack, "dlatrd"),
                    scipy_routine(lapack, "dorgtr"),
                    scipy_routine(lapack, "dgeqrt"),
+                   scipy_routine(lapack, "dormqr"),
                    nullptr,
                    nullptr};
   find_thread_controls(blas.attr("__file__").cast<std::string>(), routines);

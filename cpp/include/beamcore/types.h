@@ -59,9 +59,12 @@ typedef struct bc_blas {
   bc_routine dgemm;
   bc_routine dgemv;
   bc_routine dsyrk;
+  bc_routine dsyr2k;
   bc_routine dsytrd;
+  bc_routine dlatrd;
   bc_routine dorgtr;
   bc_routine dgeqrt;
+  bc_routine dormqr;
   /* The library's own, or NULL. With them it is held to one thread while beamcore uses it. */
   int (*get_num_threads)(void);
   void (*set_num_threads)(int);

@@ -298,10 +298,10 @@ bc_bve_options default_bve_options() {
 
 BveOutcome eliminate(const MatrixView& x, const MatrixView& y, const bc_bve_options& options) {
   check_options(options);
+  Execution execution(options.execution);
   const RegressionData data(x, y, options.pls);
   require_varying_targets(data.y.values);
   const SingleThreadedBlas one_thread;
-  Execution execution(options.execution);
   Search search(data, options, execution);
   const int32_t n_steps = search.step_limit();
   execution.set_last_stage(n_steps);

@@ -117,6 +117,7 @@ VipOutcome eliminate_by_vip(const MatrixView& x, const MatrixView& y,
   if (y.cols() != 1)
     refuse("y has ", y.cols(),
            " columns, but VIP elimination takes one target. BVE takes several.");
+  Execution execution(options.execution);
   const RegressionData data(x, y, {options.n_components, BC_NIPALS, 1, 0, 1, 0});
   require_varying_targets(data.y.values);
   const bool classify = options.classify != 0;
@@ -135,7 +136,6 @@ VipOutcome eliminate_by_vip(const MatrixView& x, const MatrixView& y,
   };
 
   const SingleThreadedBlas one_thread;
-  Execution execution(options.execution);
   execution.set_last_stage(static_cast<int32_t>(x.cols() / n_components + 1));
   const auto score = [&](const Indices& columns) {
     execution.start_stage(static_cast<int32_t>(outcome.rounds.size()) + 1);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/common/error.hpp"
+#include "core/common/execution.hpp"
 
 namespace bc {
 namespace {
@@ -130,6 +131,7 @@ void SetFamily::skip_repeats() {
   Stems stems(parents_, length);
   for (int64_t start = 0, first_set = 0; start < count_of(parents_);
        start += length, first_set += count_of(pool_)) {
+    checkpoint_at(start / length);
     const auto skip = [&](int32_t feature) {
       if (place[feature] == kOutside) return;
       const int64_t set = first_set + place[feature];

@@ -50,6 +50,7 @@ TrainingSet::TrainingSet(const Abundances& x, const Classes& classes, std::vecto
 
   std::vector<double> column(classes.n_rows() + 1);
   for (int32_t feature = 0; feature < n_features(); ++feature) {
+    checkpoint_at(feature);
     bc_term& term = terms_[feature];
     signs_.push_back(static_cast<int8_t>(term.coefficient));
     x.read_column(term.column, column.data());

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/common/error.hpp"
+#include "core/common/execution.hpp"
 
 namespace bc {
 namespace {
@@ -30,6 +31,7 @@ std::vector<double> row_totals(const MatrixView& x) {
   std::vector<double> totals;
   std::vector<double> values(step);
   for (int64_t first = 0; first < x.rows(); first += step) {
+    checkpoint();
     const int64_t count = std::min(step, x.rows() - first);
     std::vector<AccurateSum> sums(count);
     for (int64_t col = 0; col < x.cols(); ++col) {

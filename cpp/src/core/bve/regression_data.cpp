@@ -56,6 +56,7 @@ ScaledMatrix::ScaledMatrix(const MatrixView& view, bool columns_separately) {
   view.read_all(values.data());
   bool all_finite = true;
   for (Index j = 0; j < view.cols(); ++j) {
+    checkpoint_at(j);
     all_finite &= (values.col(j) * 0).sum() == 0;
     factors[j] = values.col(j).cwiseAbs().maxCoeff();
   }
@@ -75,6 +76,7 @@ Standardizer::Standardizer(const Matrix& values, const Indices& training_rows, b
   const RowReader rows(training_rows);
   Vector column(m);
   for (Index j = 0; j < values.cols(); ++j) {
+    checkpoint_at(j);
     const double* source = values.col(j).data();
     const double shift = center ? source[training_rows.front()] : 0;
     rows.read(source, column.data(), [shift](double x) { return x - shift; });
@@ -96,6 +98,7 @@ void Standardizer::silence_constant_columns() {
 void Standardizer::fill(const Indices& rows, const Indices& columns, Eigen::Ref<Matrix> out) const {
   const RowReader reader(rows);
   for (Index j = 0; j < out.cols(); ++j) {
+    checkpoint_at(j);
     const int64_t column = columns[j];
     const double shift = shifts_[column];
     const double mean = means_[column];

@@ -9,6 +9,8 @@
 #include <cmath>
 #include <cstdlib>
 #include <exception>
+#include <thread>
+#include <utility>
 
 #include "core/common/error.hpp"
 
@@ -18,6 +20,11 @@ namespace {
 constexpr int kMaxThreads = 1024;
 constexpr double kCostWorthThreads = 1e6;
 constexpr std::chrono::milliseconds kReportInterval{50};
+// While others finish tasks of this cost, the calling thread goes on reporting.
+constexpr double kCostWorthWatching = 1e8;
+
+thread_local Execution* started_here = nullptr;
+thread_local const std::atomic<bool>* stop_of_helper = nullptr;
 
 // A child forked while libgomp's pool exists hangs in its first parallel region. The pool is
 // ended before each fork, and both processes start a new one when they need it.
@@ -73,7 +80,15 @@ Execution::Execution(const bc_execution& settings)
     : settings_(settings),
       kernels_(select_kernels()),
       n_threads_(settings.n_threads > 0 ? settings.n_threads : default_threads()),
-      buffers_(n_threads_) {}
+      buffers_(n_threads_),
+      outer_(std::exchange(started_here, this)) {}
+
+Execution::~Execution() { started_here = outer_; }
+
+void checkpoint() {
+  if (stop_of_helper != nullptr && *stop_of_helper) throw Cancelled();
+  if (started_here != nullptr && started_here->progress_.fraction < 1) started_here->report(0);
+}
 
 void Execution::start_stage(int32_t stage) {
   progress_.stage = stage;
@@ -117,16 +132,28 @@ void Execution::for_each(int64_t count, double cost,
   }
   make_forks_safe();
   std::exception_ptr failure;
+  std::atomic<int> n_finished{0};
+  const bool is_watched = cost > kCostWorthWatching * static_cast<double>(count);
 #pragma omp parallel num_threads(n_threads_)
   {
+    const int thread = omp_get_thread_num();
+    if (thread > 0) stop_of_helper = &stopping_;
     try {
-      work(omp_get_thread_num());
+      work(thread);
+      while (thread == 0 && is_watched && n_finished + 1 < omp_get_num_threads()) {
+        std::this_thread::sleep_for(std::chrono::microseconds(200));
+        checkpoint();
+      }
     } catch (...) {
       next = count;
 #pragma omp critical(bc_first_failure)
       if (!failure) failure = std::current_exception();
+      stopping_ = true;
     }
+    stop_of_helper = nullptr;
+    ++n_finished;
   }
+  stopping_ = false;
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -1,6 +1,7 @@
 // Threads, progress and cancellation, and the kernels that a search runs with.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -25,6 +26,14 @@ void check_execution(const bc_execution& execution);
 // Refuses work that needs more than the machine's memory. `remedy` ends the message.
 void require_memory(double bytes, const std::string& work, const std::string& remedy);
 
+// Throws Cancelled if the search that this thread works for is to stop. Long loops call it. Outside
+// a search it does nothing.
+void checkpoint();
+// For a loop whose turns may each be too short to be worth one.
+inline void checkpoint_at(int64_t turn) {
+  if (turn % 64 == 63) checkpoint();
+}
+
 class ScratchBuffer {
  public:
   Scratch scratch();
@@ -43,6 +52,9 @@ class ScratchBuffer {
 class Execution {
  public:
   explicit Execution(const bc_execution& settings);
+  ~Execution();
+  Execution(const Execution&) = delete;
+  Execution& operator=(const Execution&) = delete;
 
   [[nodiscard]] const Kernels& kernels() const { return kernels_; }
   [[nodiscard]] int n_threads() const { return n_threads_; }
@@ -64,6 +76,7 @@ class Execution {
   void for_each(int64_t count, double cost, const std::function<void(int64_t, int)>& task);
 
  private:
+  friend void checkpoint();
   using Clock = std::chrono::steady_clock;
   void call_back(double fraction);
 
@@ -71,6 +84,8 @@ class Execution {
   const Kernels& kernels_;
   int n_threads_;
   std::vector<ScratchBuffer> buffers_;
+  Execution* outer_;  // a callback may start a search of its own
+  std::atomic<bool> stopping_{false};
   bc_progress progress_{};
   double span_from_ = 0;
   double span_to_ = 1;

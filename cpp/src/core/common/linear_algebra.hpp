@@ -1,27 +1,16 @@
 // The dense factorisations and products of BVE: BLAS and LAPACK where there are any, else Eigen.
+// Large ones go in parts, with a checkpoint() between them. Eigen's factorisations cannot.
 #pragma once
 
 #include <Eigen/Core>
 
-#include "beamcore/types.h"
+#include "core/common/blas.hpp"
 
 namespace bc {
 
 using Index = Eigen::Index;
 using Matrix = Eigen::MatrixXd;
 using Vector = Eigen::VectorXd;
-
-void set_blas(const bc_blas& routines);
-
-// While one exists, BLAS runs on one thread. The search is already
-// parallel, and a threaded BLAS would make its results depend on the thread count.
-class SingleThreadedBlas {
- public:
-  SingleThreadedBlas();
-  ~SingleThreadedBlas();
-  SingleThreadedBlas(const SingleThreadedBlas&) = delete;
-  SingleThreadedBlas& operator=(const SingleThreadedBlas&) = delete;
-};
 
 enum class Use : char { kAsIs = 'N', kTransposed = 'T' };
 
@@ -41,5 +30,12 @@ Tridiagonal tridiagonalize(Matrix symmetric);
 
 // The R of a = QR, with no more rows than columns.
 Matrix triangular_factor(Matrix a);
+
+// For an `a` with at least as many rows as columns. Q has its shape.
+struct ThinQr {
+  Matrix q;
+  Matrix r;
+};
+ThinQr thin_qr(Matrix a);
 
 }  // namespace bc

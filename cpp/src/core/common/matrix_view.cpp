@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/common/error.hpp"
+#include "core/common/execution.hpp"
 
 namespace bc {
 namespace {
@@ -63,8 +64,10 @@ void MatrixView::read_all(double* out) const {
   constexpr int64_t kTileRows = 128;
   for (int64_t first = 0, step = is_row_major() ? kTileRows : rows(); first < rows();
        first += step) {
-    for (int64_t col = 0; col < cols(); ++col)
+    for (int64_t col = 0; col < cols(); ++col) {
+      checkpoint_at(col);
       read_rows(first, std::min(step, rows() - first), col, out + col * rows() + first);
+    }
   }
 }
 

@@ -1,6 +1,5 @@
 #include "core/vip/vip_round.hpp"
 
-#include <Eigen/QR>
 #include <algorithm>
 #include <cmath>
 #include <optional>
@@ -56,18 +55,17 @@ class TallRegression {
  public:
   TallRegression(const Matrix& x, const Matrix& y) : rows_(x.rows(), x.cols() + 1) {
     rows_ << x, y.array() - y.mean();
-    const Eigen::HouseholderQR<Matrix> factors(rows_);
-    q_ = factors.householderQ() * Matrix::Identity(rows_.rows(), rows_.cols());
-    r_ = factors.matrixQR().topRows(rows_.cols()).triangularView<Eigen::Upper>();
+    factors_ = thin_qr(rows_);
   }
 
   // Empty for a row that alone spans a direction, where the root would lose half its digits.
   [[nodiscard]] Vector errors_without(Index row, Index most_components) const {
     const double c = static_cast<double>(rows_.rows()) / static_cast<double>(rows_.rows() - 1);
-    const double left = 1 - c * q_.row(row).squaredNorm();
+    const double left = 1 - c * factors_.q.row(row).squaredNorm();
     if (left < 0.01) return {};
     const Index p = rows_.cols() - 1;
-    const Matrix others = r_ - c / (1 + std::sqrt(left)) * q_.row(row).transpose() * rows_.row(row);
+    const Matrix others =
+        factors_.r - c / (1 + std::sqrt(left)) * factors_.q.row(row).transpose() * rows_.row(row);
     const PlsComponents fit = fit_components(others.leftCols(p), others.rightCols(1), others.rows(),
                                              most_components, BC_NIPALS);
     return squared_errors(fit, c * rows_.row(row).head(p), c * rows_.row(row).tail(1),
@@ -76,8 +74,7 @@ class TallRegression {
 
  private:
   Matrix rows_;
-  Matrix q_;
-  Matrix r_;
+  ThinQr factors_;
 };
 
 }  // namespace
