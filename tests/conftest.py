@@ -1,5 +1,6 @@
 import importlib.metadata
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -16,6 +17,10 @@ settings.register_profile(
     max_examples=int(os.environ.get("BEAMCORE_EXAMPLES", "60")),
 )
 settings.load_profile("seeded")
+
+
+# A shell's `&` starts a program with Ctrl-C ignored, and its children would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -13,6 +13,7 @@ import beamcore
 
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCE = Path(path).resolve() if (path := os.environ.get("BEAMCORE_REFERENCE")) else None
+CLIENT_TESTS = ["abi_test", "wrapper_test", "bad_input_test", "out_of_memory_test"]
 
 
 def lacking(what):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
         get_prefix,
     )
     from beamcore.common.runtime import Progress
-    from beamcore.files.tables import read_metadata, read_table
+    from beamcore.files.reading import read_metadata, read_table
     from beamcore.pls.bve import BVE
     from beamcore.pls.vip import VIPElimination, bve_pls
     from beamcore.saving import load, save
@@ -77,8 +77,8 @@ _HOMES = {
     "get_include": "common.installation",
     "get_prefix": "common.installation",
     "load": "saving",
-    "read_table": "files.tables",
-    "read_metadata": "files.tables",
+    "read_table": "files.reading",
+    "read_metadata": "files.reading",
     "read_cohort": "studies.cohort",
     "read_spectra": "studies.spectra",
     "Study": "studies.study",

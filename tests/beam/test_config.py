@@ -1,6 +1,12 @@
+import json
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from beamcore import BeamClassifier
+from beamcore.beam.config import each_key
+from beamcore.beam.config_schema import Settings
 
 
 @pytest.fixture
@@ -66,3 +72,29 @@ def test_pow2_is_left_out_of_a_list_with_a_notice(from_text):
 def test_errors_give_the_line_and_the_key(from_text, text, message):
     with pytest.raises(ValueError, match=message):
         from_text(text)
+
+
+WORDS = "ter,ratio prev mcc wald ParallelForward ~ .nan .inf -1e999 yes 2027-01-02 *a &a !!set [ {"
+VALUES = st.one_of(
+    st.sampled_from(WORDS.split()),
+    st.sampled_from([0, 1, 2, 7, -1, 0.5, True, 2**31, 2**64, 1e300, [], {}, [[1]]]).map(
+        json.dumps
+    ),
+    st.text(max_size=4),
+)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@given(
+    st.dictionaries(st.sampled_from([key for key, *_ in each_key(Settings())]), VALUES, max_size=3)
+)
+def test_any_settings_give_a_classifier_or_name_their_place(from_text, settings):
+    sections = {section: "" for section, _ in settings}
+    for (section, key), value in settings.items():
+        sections[section] += f"  {key}: {value}\n"
+    try:
+        classifier = from_text("".join(f"{name}:\n{keys}" for name, keys in sections.items()))
+    except ValueError as error:
+        assert "run.yaml" in str(error)  # noqa: PT017 - either outcome is right
+    else:
+        assert classifier.unknown_class == 2

@@ -15,4 +15,7 @@ target_link_libraries(emulated_beamcore PRIVATE beamcore_core emulated_device)
 set_target_properties(emulated_beamcore PROPERTIES OUTPUT_NAME beamcore LINKER_LANGUAGE CXX
                                                    LIBRARY_OUTPUT_DIRECTORY emulated)
 
+add_executable(libn4m_test libn4m_test.c)
+target_link_libraries(libn4m_test PRIVATE n4m beamcore)
+
 add_subdirectory(client)

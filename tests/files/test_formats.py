@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.io
+import scipy.sparse
 
 from beamcore import read_cohort, read_metadata, read_spectra, read_table
-from beamcore.files import disk
+from beamcore.files import disk, limits
 from support import REFERENCE
 
 EXPECTED = (
@@ -117,8 +118,22 @@ def write_matlab_hdf5(table, path):
         file["X"], file["nm"] = table.to_numpy().T, table.columns.to_numpy(float)[:, None]
         file["ids"] = np.array([list(map(ord, name)) for name in table.index], np.uint16).T
         file["ids"].attrs["MATLAB_class"] = np.bytes_("char")
+        if path.name.startswith("cells"):
+            write_as_cells_and_sparse(table, file)
     with path.open("r+b") as file:
         file.write(b"MATLAB 7.3 MAT-file")
+
+
+def write_as_cells_and_sparse(table, file):
+    del file["ids"], file["X"]
+    cells = file.create_dataset("ids", (1, len(table)), h5py.ref_dtype)
+    for number, name in enumerate(table.index):
+        text = file.create_dataset(f"#refs#/{number}", data=[[ord(c)] for c in name], dtype="u2")
+        text.attrs["MATLAB_class"] = np.bytes_("char")
+        cells[0, number] = text.ref
+    matrix = scipy.sparse.csc_array(table.to_numpy())
+    file["X/data"], file["X/ir"], file["X/jc"] = matrix.data, matrix.indices, matrix.indptr
+    file["X"].attrs["MATLAB_sparse"] = len(table)
 
 
 WRITERS = {
@@ -132,6 +147,7 @@ WRITERS = {
     "a.qza": write_artifact,
     "a.mat": write_matlab,
     "hdf5.mat": write_matlab_hdf5,
+    "cells.mat": write_matlab_hdf5,
 }
 
 
@@ -176,7 +192,7 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(table, tmp_path, monkeypa
     table.to_excel(tmp_path / "a.xlsx")
     monkeypatch.setattr(disk, "_HELD_UNMEASURED", 100)
     assert read_table(tmp_path / "a.csv.gz").shape == table.shape
-    monkeypatch.setattr(disk, "MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1000)
     for name in ("a.csv.gz", "a.xlsx"):
         with pytest.raises(ValueError, match="unpacks to over"):
             read_table(tmp_path / name)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import beamcore
-from support import ROOT, run
+from support import CLIENT_TESTS, ROOT, run
 
 
 def symbols(*options):
@@ -28,7 +28,12 @@ def test_a_separate_project_passes_the_c_and_cpp_tests(source, request, tmp_path
         location = f"-DCMAKE_PREFIX_PATH={tmp_path / 'usr'}"
     run("cmake", "-S", ROOT / "tests/cpp/client", "-B", tmp_path, "-GNinja", location)
     run("cmake", "--build", tmp_path)
-    assert [run(tmp_path / program).stdout for program in ("abi_test", "wrapper_test")] == ["", ""]
+    assert [run(tmp_path / program).stdout for program in CLIENT_TESTS] == [""] * len(CLIENT_TESTS)
+
+
+def test_the_libn4m_adapter_survives_bad_input(native_build):
+    library = {"LD_LIBRARY_PATH": native_build / "cpp"}
+    assert run(native_build / "tests/cpp/libn4m_test", env=library).stdout == ""
 
 
 def test_exactly_the_declared_functions_are_exported():

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.cross_decomposition import PLSRegression
 from sklearn.model_selection import LeaveOneOut, RepeatedKFold, ShuffleSplit
 
 from beamcore import BVE
@@ -168,6 +169,28 @@ def test_a_column_that_is_huge_only_where_it_is_held_out(spike, p, scale_x, cpu_
         X[3, 5] = spike
     folds = [(np.arange(10, 30), np.arange(10)), (np.arange(12, 30), np.arange(12))]
     assert_matches_refits(X, Y, n_components=3, n_steps=4, scale_x=scale_x, cv=folds)
+
+
+def test_a_step_that_must_pass_over_large_groups_ranks_the_small_ones_exactly():
+    rng = np.random.default_rng(29)
+    X, y = rng.normal(size=(60, 220)), rng.normal(size=60)
+    groups = np.r_[np.repeat(np.arange(60), 3), np.arange(60, 100)]
+    selector = BVE(n_steps=1, removals_per_step=2, min_features=216, column_groups=groups)
+    unscreened = selector.fit(X, np.c_[y, y]).removed_indices_.tolist()
+    assert selector.fit(X, y).removed_indices_.tolist() == unscreened
+
+
+@pytest.mark.parametrize(("n", "p"), [(1200, 1250), (9000, 1100)])
+def test_factorisations_that_go_in_parts(n, p):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(n, p))
+    y = X[:, :40].sum(axis=1) + rng.normal(size=n)
+    train, test = np.split(np.arange(n), [1130 if n < p else 6000])
+    selector = BVE(n_components=3, n_steps=1, cv=[(train, test)]).fit(X, y)
+    kept = X[:, selector.support_]
+    pls = PLSRegression(3, scale=False).fit(kept[train], y[train])
+    expected = np.sqrt(np.mean((pls.predict(kept[test]) - y[test]) ** 2))
+    assert selector.rmse_by_step_[0] == pytest.approx(expected, rel=1e-9)
 
 
 def test_leave_one_out_down_to_the_last_column():

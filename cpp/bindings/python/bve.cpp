@@ -108,9 +108,8 @@ py::tuple pls_fit(const py::array& x_array, const py::array& y_array, const Arra
 void define_bve(py::module_& module) {
   module.attr("SOLVERS") = py::dict(py::arg("simpls") = +BC_SIMPLS, py::arg("nipals") = +BC_NIPALS);
   py::class_<bc_pls_options>(module, "PlsOptions")
-      .def(py::init([] { return bc_bve_default_options().pls; }))
       .def_readwrite("n_components", &bc_pls_options::n_components)
-      .def_readwrite("solver", &bc_pls_options::algorithm)
+      .def_readwrite("solver", &bc_pls_options::solver)
       .def_readwrite("center_x", &bc_pls_options::center_x)
       .def_readwrite("scale_x", &bc_pls_options::scale_x)
       .def_readwrite("center_y", &bc_pls_options::center_y)

@@ -73,12 +73,12 @@ typedef struct bc_blas {
 /* ---- Backward variable elimination ---- */
 
 /* With one target they are the same model. */
-typedef int32_t bc_pls_algorithm;
+typedef int32_t bc_pls_solver;
 enum { BC_SIMPLS = 0, BC_NIPALS = 1 };
 
 typedef struct bc_pls_options {
   int32_t n_components;
-  bc_pls_algorithm algorithm;
+  bc_pls_solver solver;
   int32_t center_x; /* these four are 0 or 1 */
   int32_t scale_x;
   int32_t center_y;

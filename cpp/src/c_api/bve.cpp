@@ -5,8 +5,8 @@
 
 #include "beamcore.h"
 #include "c_api/guard.hpp"
-#include "core/bve/pls.hpp"
 #include "core/bve_selection.hpp"
+#include "core/pls/pls.hpp"
 
 namespace {
 

@@ -114,8 +114,7 @@ class Search {
     std::vector<Moves> moves;
     Vector candidate_rmse;
     for (const Subset& subset : beam_) {
-      const int64_t n_needed = int64_t{options_.beam_width} + options_.removals_per_step - 1;
-      moves.push_back(score_groups(subset, subset.groups, n_needed, cover));
+      moves.push_back(score_groups(subset, subset.groups, n_scores_needed(subset), cover));
       if (moves.size() == 1 && options_.keep_candidate_scores != 0) {
         candidate_rmse = by_column(moves.front());
       }
@@ -148,6 +147,17 @@ class Search {
  private:
   [[nodiscard]] bool can_spare(const Subset& subset, int64_t group) const {
     return count_of(subset.columns) - count_of(groups_[group]) >= min_features_;
+  }
+
+  // Of the best, in order. Near the floor, a step's later removals may have to pass over groups
+  // that are too large, and then any score can matter.
+  [[nodiscard]] int64_t n_scores_needed(const Subset& subset) const {
+    const int64_t per_step = options_.removals_per_step;
+    int64_t largest = 1;
+    for (const int64_t group : subset.groups) largest = std::max(largest, count_of(groups_[group]));
+    const bool may_pass_over = per_step > 1 && largest > 1 &&
+                               count_of(subset.columns) - per_step * largest < min_features_;
+    return may_pass_over ? count_of(subset.groups) : options_.beam_width + per_step - 1;
   }
 
   [[nodiscard]] Subset without_group(const Subset& subset, int64_t group) const {

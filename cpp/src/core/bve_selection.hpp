@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/bve/regression_data.hpp"
+#include "core/pls/regression_data.hpp"
 
 namespace bc {
 

@@ -5,9 +5,9 @@
 #include <limits>
 #include <map>
 
-#include "core/bve/pls.hpp"
 #include "core/common/error.hpp"
 #include "core/common/random.hpp"
+#include "core/pls/pls.hpp"
 
 namespace bc {
 namespace {

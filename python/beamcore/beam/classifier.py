@@ -344,7 +344,7 @@ class BeamClassifier(AbundanceClassifier):
     ) -> dict[str, float]:
         """The mean of each metric over the models of :meth:`family`."""
         samples, findings = self._as_trained(X), self._findings
-        codes = self.best_model_._codes(y, samples)
+        codes = labels.codes_of(y, samples, self.best_model_)
         return findings.models.family(findings.n_labelled, alpha, method).mean_metrics(
             samples, codes
         )

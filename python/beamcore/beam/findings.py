@@ -19,7 +19,7 @@ class Findings:
     tested: Records
     too_few_passed: bool
     n_labelled: int
-    calibrate: Callable[[], Calibration]  # called when first needed: it outlasts a small search
+    calibrate: Callable[[], Calibration]  # put off, as it takes longer than a small search
     folds: pd.DataFrame | None = None
     importance: pd.DataFrame | None = None
     jury: Jury | None = None

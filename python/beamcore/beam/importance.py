@@ -10,7 +10,7 @@ from beamcore.beam.model_set import ModelSet
 from beamcore.beam.problem import Problem
 from beamcore.common.arrays import Floats
 
-_MAD_TO_DEVIATION = 1.4826
+_MAD_TO_DEVIATION = 1.4826  # as Gpredomics rounds it
 
 
 def importance_table(

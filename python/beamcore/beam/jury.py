@@ -58,8 +58,8 @@ class Jury:
 
     def evaluate(self, X: Any, y: Any) -> dict[str, float]:
         """The metrics of the samples that are not rejected, and the rejection rate."""
-        samples, shared = as_new_samples(X), self.models.conventions
-        codes = labels.encode(labels.as_labels(y, samples), shared.classes, shared.unknown_class)
+        samples = as_new_samples(X)
+        codes = labels.codes_of(y, samples, self.models.conventions)
         return self.metrics(self.decision_function(samples), codes)
 
     def verdicts(self, shares: Floats) -> NDArray[np.int32]:

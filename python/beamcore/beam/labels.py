@@ -70,6 +70,11 @@ def control_and_case(classes: NDArray[Any], case_class: object) -> tuple[Any, An
     )
 
 
+def codes_of(y: Any, samples: Samples, model: Any) -> NDArray[np.int32]:
+    """By the ``classes`` and the ``unknown_class`` of `model`."""
+    return encode(as_labels(y, samples), model.classes, model.unknown_class)
+
+
 def encode(
     labels: NDArray[Any], classes: tuple[Any, Any], unknown_class: object = None
 ) -> NDArray[np.int32]:

@@ -81,15 +81,15 @@ class ModelSet:
         return self.take(first_rows.values())
 
     def best_first(self) -> Self:
-        """Fits are compared to six decimals, as in the search. Ties go by size, then stay."""
-        return self.take(np.lexsort((self.rows["k"], -np.round(self.rows["fit"], 6))).tolist())
+        """Ties go by size, then stay."""
+        return self.take(np.lexsort((self.rows["k"], -_grades(self.rows["fit"]))).tolist())
 
     def family(self, n_samples: int, alpha: float, method: str) -> Self:
         """The Family of Best Models, of models that are best first. It has at least the best."""
         fits = self.rows["fit"]
         bound = _core.family_bound(INTERVAL("method", method), fits[0], n_samples, alpha)
         return self.take(
-            np.flatnonzero((fits > bound) | (np.round(fits, 6) == np.round(fits[0], 6))).tolist()
+            np.flatnonzero((fits > bound) | (_grades(fits) == _grades(fits)[0])).tolist()
         )
 
     def compiled(self, terms: Records | None = None) -> _core.Models:
@@ -137,6 +137,11 @@ class ModelSet:
 
     def table(self) -> pd.DataFrame:
         return model_table(self.rows, [self.model(row) for row in range(len(self))])
+
+
+def _grades(fits: Floats) -> Floats:
+    """Fits are compared to six decimals, as by the core's ``grade``."""
+    return np.round(fits, 6)
 
 
 def model_table(rows: Records, models: list[SignedModel]) -> pd.DataFrame:

@@ -85,6 +85,7 @@ class SignedModel:
             "language": LANGUAGE.canonical("language", self.language),
             "data_type": DATA_TYPE.canonical("data_type", self.data_type),
             "epsilon": real_number("epsilon", self.epsilon),
+            "normalize": "total" if normalization("normalize", self.normalize) else None,
             "classes": tuple(self.classes),
         }
         if self.threshold is not None:
@@ -139,7 +140,7 @@ class SignedModel:
         """
         samples = as_new_samples(X)
         scores = self.decision_function(samples)
-        return _core.evaluate(scores, self._calls(scores), self._codes(y, samples))
+        return _core.evaluate(scores, self._calls(scores), labels.codes_of(y, samples, self))
 
     def with_threshold(self, X: Any, y: Any, *, metric: str = "auc", fr_penalty: float = 0) -> Self:
         """A copy with the threshold that is best for `metric` on these samples.
@@ -150,7 +151,7 @@ class SignedModel:
         options = beam_options({"metric": metric, "fr_penalty": fr_penalty}, for_search=False)
         found = finished(
             self._compiled_for(samples).assess(
-                samples.values, self._codes(y, samples), options, NO_ARRAYS, 1
+                samples.values, labels.codes_of(y, samples, self), options, NO_ARRAYS, 1
             )
         )
         return self._as_assessed(found["models"][0], found["terms"])
@@ -198,9 +199,6 @@ class SignedModel:
             raise ValueError("This model has no threshold. Give threshold=, or use with_threshold.")
         lower, upper = self.threshold_interval or (math.nan, math.nan)
         return labels.called(scores, self.threshold or 0.0, lower, upper)
-
-    def _codes(self, y: Any, samples: Samples) -> NDArray[np.int32]:
-        return labels.encode(labels.as_labels(y, samples), self.classes, self.unknown_class)
 
     def _compiled(self, columns: list[int]) -> _core.Models:
         row = np.zeros(1, dtype=_core.MODEL_DTYPE)

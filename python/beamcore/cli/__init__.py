@@ -176,7 +176,7 @@ def predict(model: Path, table: Path, explain: str | None, **reading: Any) -> No
     error.
     """
     from beamcore.cli.predict import run_predict
-    from beamcore.files.tables import hints_of
+    from beamcore.files.reading import hints_of
 
     run_predict(model, table, hints_of(**reading), explain)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from beamcore.beam.classifier import BeamClassifier
-from beamcore.beam.options import beam_options
+from beamcore.beam.options import DATA_TYPE, beam_options
 from beamcore.cli import fitting
 from beamcore.cli.beam_summary import print_best_model
 from beamcore.cli.output import (
@@ -71,8 +71,9 @@ def _prepared(study: Study, settings: dict[str, Any]) -> tuple[Study, BeamClassi
         remark = f"No taxon, so in the totals but in no model: {listing(unassigned)}."
         study = replace(study, notes=(*study.notes, remark))
     classifier = BeamClassifier(**settings, case_class=study.case_class)
-    beam_options(vars(classifier))
-    is_floored = bool({"log", "prev"} & set(str(classifier.data_type).split(",")))
+    is_floored = beam_options(vars(classifier)).data_type & (
+        DATA_TYPE("", "log") | DATA_TYPE("", "prev")
+    )
     if (
         study.X.to_numpy().min() < 0
         and (classifier.normalize or "data_type" not in settings)

@@ -13,11 +13,12 @@ from beamcore.beam.classifier import BeamClassifier
 from beamcore.beam.matching import AbsentFeaturesWarning
 from beamcore.beam.signed_model import SignedModel
 from beamcore.cli.output import note, table_text
+from beamcore.common.estimator import given_names
 from beamcore.common.settings import listing, suggestion
 from beamcore.common.wavelengths import numbered_series, spectral_axis
 from beamcore.files.names import loose
+from beamcore.files.reading import load_table
 from beamcore.files.table import Hints
-from beamcore.files.tables import load_table
 from beamcore.pls.bve import BVE
 from beamcore.pls.vip import VIPElimination
 from beamcore.saving import load
@@ -45,7 +46,7 @@ def run_predict(model_path: Path, path: Path, hints: Hints, explain: str | None)
 
 def _training_names(model: Any) -> list[str]:
     if not isinstance(model, SignedModel):
-        return list(model._given_names() or [])
+        return list(given_names(model) or [])
     if model.training_columns is None:
         return list(map(str, model.coefficients))
     return list(model.training_columns.names) if model.training_columns.were_named else []

@@ -38,12 +38,6 @@ class SearchEstimator(BaseEstimator):
         if columns is not None:
             self.feature_names_in_ = np.array(columns, dtype=object)
 
-    def _given_names(self) -> list[str] | None:
-        return self.feature_names_in_.tolist() if hasattr(self, "feature_names_in_") else None
-
-    def _names(self) -> list[str]:
-        return self._given_names() or default_names(self.n_features_in_)
-
     def _require_target(self, y: Any) -> None:
         if y is None:
             raise ValueError(
@@ -62,3 +56,12 @@ class SearchEstimator(BaseEstimator):
         tags.input_tags.sparse = True
         tags.target_tags.required = True
         return tags
+
+
+def given_names(fitted: SearchEstimator) -> list[str] | None:
+    return fitted.feature_names_in_.tolist() if hasattr(fitted, "feature_names_in_") else None
+
+
+def column_names(fitted: SearchEstimator) -> list[str]:
+    """Those given in training, or x0, x1 and so on."""
+    return given_names(fitted) or default_names(fitted.n_features_in_)

@@ -23,6 +23,7 @@ class Samples:
     values: Floats
     columns: list[str] | None = None
     index: "pd.Index[Any] | None" = None
+    was_frame: bool = False  # so its rows had numbers, if no names
 
     @property
     def n_features(self) -> int:
@@ -43,7 +44,7 @@ def as_samples(data: Any, name: str = "X") -> Samples:
     if isinstance(data, Samples):
         return data
     columns = index = None
-    if isinstance(data, pd.DataFrame):
+    if was_frame := isinstance(data, pd.DataFrame):
         columns = _column_names(data.columns, name)
         index = _row_names(data)
         data = _numbers(data, name)
@@ -55,7 +56,7 @@ def as_samples(data: Any, name: str = "X") -> Samples:
         data = check_array(
             data, dtype=[np.float64, np.float32], ensure_all_finite=False, input_name=name
         )
-    samples = Samples(np.require(data, requirements="A"), columns, index)
+    samples = Samples(np.require(data, requirements="A"), columns, index, was_frame)
     if index is not None:
         _refuse_missing_by_name(samples, index, name)
     return samples
@@ -95,7 +96,7 @@ def require_same_rows(samples: Samples, other: Any, name: str = "y") -> None:
         return
     if ours is None:  # plain row numbers are names only if the other's are a shuffle of them
         ours = pd.RangeIndex(len(theirs))
-        if not ours.isin(theirs).all():
+        if not (samples.was_frame and ours.isin(theirs).all()):
             return
     moved = ours.isin(theirs) & (ours.to_numpy(dtype=object) != theirs.to_numpy(dtype=object))
     if moved.any():

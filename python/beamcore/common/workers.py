@@ -3,6 +3,7 @@
 import contextlib
 import time
 from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import joblib
@@ -63,7 +64,12 @@ def _here(
         is_short = time.perf_counter() - start < _SHORT_SECONDS
         yield result
         if is_short and is_thread_safe and 1 < n_workers <= len(rest := numbers[number + 1 :]):
-            yield from _on_workers(task, shared, rest, n_workers, 1, backend="threading")
+            # Unlike joblib's, these threads are waited for at exit, and not ended inside the core.
+            pool = ThreadPoolExecutor(n_workers)
+            try:
+                yield from pool.map(lambda later: task(shared, later, 1), rest)
+            finally:
+                pool.shutdown(wait=False, cancel_futures=True)
             return
 
 

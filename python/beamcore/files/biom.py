@@ -2,17 +2,20 @@
 
 import io
 import json
+import math
 import re
 import zipfile
 from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
+import scipy.sparse
 
 from beamcore.files.disk import Source
+from beamcore.files.libraries import open_hdf5, optional_library, readable_as
+from beamcore.files.limits import require_holdable
 from beamcore.files.names import holds_lineage
-from beamcore.files.sheet import require_holdable
-from beamcore.files.table import Metadata, Table, optional_library, readable_as
+from beamcore.files.table import Metadata, Table
 
 _ARTIFACT = "a QIIME 2 artifact"
 
@@ -20,7 +23,9 @@ _ARTIFACT = "a QIIME 2 artifact"
 def read_biom_json(source: Source) -> Table:
     library = optional_library("biom", "biom", source.name)
     with source.text() as file, readable_as("a BIOM table", source.name):
-        stored = library.Table.from_json(json.load(file))
+        content = json.load(file)
+        require_holdable(source.name, math.prod(content["shape"]))
+        stored = library.Table.from_json(content)
     return _table(source.name, stored)
 
 
@@ -53,14 +58,21 @@ def _member(archive: zipfile.ZipFile, path: str) -> str | None:
 
 
 def _from_hdf5(name: str, file: BinaryIO) -> Table:
-    library, h5py = (optional_library(module, "biom", name) for module in ("biom", "h5py"))
-    with readable_as("a BIOM table", name), h5py.File(file) as content:
+    library = optional_library("biom", "biom", name)
+    with open_hdf5(file, "a BIOM table", "biom", name) as content:
+        shape = content.attrs["shape"].tolist()
+        require_holdable(name, math.prod(shape))
+        # SciPy trusts the indices, and a wrong one would write outside its arrays.
+        parts = tuple(
+            content[f"sample/matrix/{part}"][()] for part in ("data", "indices", "indptr")
+        )
+        scipy.sparse.csc_array(parts, shape=shape).check_format(full_check=True)
         stored = library.Table.from_hdf5(content)
     return _table(name, stored)
 
 
 def _table(name: str, stored: Any) -> Table:
-    require_holdable(name, *stored.shape)
+    require_holdable(name, math.prod(stored.shape))
     samples, features = (list(map(str, stored.ids(axis))) for axis in ("sample", "observation"))
     values = pd.DataFrame(stored.matrix_data.T.toarray(), samples, features, float)
     if values.empty or not np.isfinite(stored.matrix_data.data).all():

@@ -10,9 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
+from beamcore.files.limits import require_unpackable
+
 PathLike = str | os.PathLike[str]
 
-MAX_UNPACKED_BYTES = 2 * 10**9
 _CHUNK = 1 << 22
 # A larger file is measured before it is held, so that one past the limit costs no memory.
 _HELD_UNMEASURED = 1 << 28
@@ -60,14 +61,6 @@ class Source:
 def read_text(path: PathLike) -> str:
     with Source(path).text() as file:
         return file.read()
-
-
-def require_unpackable(name: str, n_bytes: int) -> None:
-    if n_bytes > MAX_UNPACKED_BYTES:
-        raise ValueError(
-            f"{name} unpacks to over {MAX_UNPACKED_BYTES // 10**9} GB, which is the limit for a "
-            "compressed file. Unpack it, or save it as plain text."
-        )
 
 
 def write_text(path: PathLike, text: str) -> None:

@@ -147,7 +147,7 @@ def _metadata_rows(grid: Grid, columns: list[int], hints: Hints) -> dict[str, in
         places = _numeric_metadata(first_names, is_sure, hints)
         odd = [name for place, name in enumerate(leading) if place in places]
         # With no other sign of metadata, an odd name is a taxon such as SILVA's ``28-4``.
-        if any(asked) or sheet.above or any(map(names.is_no_taxon, odd)):
+        if any(asked) or sheet.above or any(map(names.is_sample_measure, odd)):
             asked += odd
     return {name: rows[name] for name in sorted(filter(None, asked), key=rows.__getitem__)}
 
@@ -179,7 +179,7 @@ def _numeric_metadata(header: list[str], is_sure: list[bool], hints: Hints) -> s
         return set(range(len(header))) - bands
     sure = list(itertools.compress(range(len(header)), is_sure))
     unsure = [place for place, name in enumerate(header) if not is_sure[place]]
-    unknown = [place for place in unsure if not names.is_no_taxon(header[place])]
+    unknown = [place for place in unsure if not names.is_sample_measure(header[place])]
     if not sure or not (len(sure) > len(unknown) or hints.features):
         return {place for place in unsure if names.describes_samples(header[place])}
     among_features = [p for p in unknown if sure[0] < p < sure[-1] or names.is_total(header[p])]

@@ -1,30 +1,23 @@
 """MATLAB files: one matrix of features, and the vectors that go with its rows and columns."""
 
-import math
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy.io
-import scipy.sparse
 from numpy.typing import NDArray
 
 from beamcore.common.settings import listing, suggestion
 from beamcore.common.wavelengths import plain_spelling
 from beamcore.files import names
 from beamcore.files.disk import Source
-from beamcore.files.sheet import require_holdable
-from beamcore.files.table import Hints, Metadata, Table, optional_library, readable_as, row_numbers
+from beamcore.files.matlab_variables import Variables, load_variables
+from beamcore.files.table import Hints, Metadata, Table, row_numbers
 
-Variables = dict[str, NDArray[Any]]  # of numbers or of text, with one or two dimensions
-
-_KIND = "a MATLAB file"
 _MOST_TARGETS = 30
 
 
 def read_matlab(source: Source, hints: Hints) -> Table:
-    variables = _load_hdf5(source) if source.start(10) == b"MATLAB 7.3" else _load(source)
+    variables = load_variables(source)
     chosen = _matrix_name(source.name, variables, hints.part)
     name = f"{source.name}[{chosen}]"
     matrix = variables.pop(chosen).astype(float)
@@ -97,51 +90,3 @@ def _names_features(cells: list[str]) -> bool:
 
 def _are_ids(values: NDArray[Any]) -> bool:
     return values.dtype.kind == "U" and len(set(values) - {""}) == len(values)
-
-
-def _load(source: Source) -> Variables:
-    with source.open() as file:
-        with readable_as(_KIND, source.name):
-            shapes = [shape for _, shape, _ in scipy.io.whosmat(file)]
-        for shape in shapes:
-            require_holdable(source.name, shape[0], math.prod(shape[1:]))
-        with readable_as(_KIND, source.name):
-            content = scipy.io.loadmat(file, squeeze_me=True, struct_as_record=False)
-    return dict(item for name in content if name[0] != "_" for item in _leaves(name, content[name]))
-
-
-def _leaves(name: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:
-    """Opens structures, objects and cell arrays."""
-    if isinstance(value, scipy.io.matlab.MatlabObject):
-        value = value.item()
-    if isinstance(value, scipy.io.matlab.mat_struct):
-        for field in value._fieldnames:
-            yield from _leaves(f"{name}.{field}", getattr(value, field))
-        return
-    value = value.toarray() if scipy.sparse.issparse(value) else np.asarray(value)
-    if value.dtype.kind == "O" and value.ndim and not all(isinstance(c, str) for c in value.flat):
-        for number, cell in enumerate(value.flat, 1):
-            yield from _leaves(f"{name}.{number}", cell)
-    elif value.dtype.kind in "OU" and value.ndim == 1:
-        yield name, np.char.strip(value.astype(str))
-    elif value.dtype.kind in "biuf" and value.ndim in (1, 2) and value.size:
-        yield name, value
-
-
-def _load_hdf5(source: Source) -> Variables:
-    """Version 7.3, which stores each matrix transposed, and text as UTF-16 codes."""
-    h5py = optional_library("h5py", "hdf5", source.name)
-    variables: Variables = {}
-
-    def take(path: str, stored: Any) -> None:
-        if isinstance(stored, h5py.Dataset) and stored.ndim == 2 and not path.startswith("#"):
-            require_holdable(source.name, *stored.shape)
-            value = stored[()].T
-            if stored.attrs.get("MATLAB_class") == b"char":
-                value = np.array(["".join(map(chr, row)) for row in value])
-            if value.dtype.kind != "O":
-                variables.update(_leaves(path.replace("/", "."), value.squeeze()))
-
-    with source.open() as file, readable_as(_KIND, source.name), h5py.File(file) as content:
-        content.visititems(take)
-    return variables

@@ -55,7 +55,7 @@ is_spread = one_of(
 )
 
 
-def is_no_taxon(name: str) -> bool:
+def is_sample_measure(name: str) -> bool:
     """Whether it starts with words such as ``age`` or ``reads``."""
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)[:3]
     return not is_taxon(name) and any(describes_samples(w) or _is_measure(w) for w in words)

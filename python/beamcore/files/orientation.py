@@ -43,7 +43,7 @@ def _evidence(margins: Margins, hints: Hints) -> Iterator[Evidence]:
     rows, columns, corner = margins.row_names, margins.column_names, margins.corner
     yield _mostly_in(hints.samples, [corner, *columns], rows)
     yield _mostly_in(hints.features, rows, [corner, *columns])
-    unexplained = [name for name in columns[:1000] if not names.is_no_taxon(name)]
+    unexplained = [name for name in columns[:1000] if not names.is_sample_measure(name)]
     yield (
         names.are_taxon_ids(rows) or names.heads_features(corner),
         names.are_taxon_ids(unexplained),

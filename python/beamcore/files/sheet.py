@@ -11,7 +11,6 @@ import pandas as pd
 from beamcore.common.arrays import Floats, Indices
 
 HEADER = -1  # as a row
-MAX_CELLS = 500_000_000
 
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*|,\d+)?|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 # Could be one thousand and something, or one and a bit.
@@ -36,14 +35,6 @@ def decimal_marks(cells: Sequence[str]) -> set[str]:
     """The marks that these cells use for decimals beyond doubt."""
     clear = [c for c in cells if is_number(c) and not _GROUPED_THOUSANDS.fullmatch(c.strip())]
     return set(".,") & set("".join(clear))
-
-
-def require_holdable(name: str, n_rows: int, n_columns: int) -> None:
-    if n_rows * n_columns > MAX_CELLS:
-        raise ValueError(
-            f"{name} has {n_rows:,} by {n_columns:,} cells, and the limit is {MAX_CELLS:,}. "
-            "Drop the rarest features, or merge them into a higher rank."
-        )
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,6 @@
 """What a file holds, and what a caller can say about how to read it."""
 
-import importlib
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -94,24 +92,3 @@ class Table:
 def row_numbers(count: int) -> "pd.Index[str]":
     """The names of samples that have none."""
     return pd.RangeIndex(count).astype(str)
-
-
-def optional_library(module: str, extra: str, name: str) -> Any:
-    try:
-        return importlib.import_module(module)
-    except ImportError:
-        raise ImportError(
-            f"{name} needs the {module.partition('.')[0]} package. In beamcore's folder, run: "
-            f'pip install ".[{extra}]"'
-        ) from None
-
-
-@contextmanager
-def readable_as(kind: str, name: str) -> Iterator[None]:
-    """For a call to a format's library, which may raise anything on a damaged file."""
-    try:
-        yield
-    except MemoryError:
-        raise
-    except Exception as error:
-        raise ValueError(f"{name}: cannot be read as {kind} ({error}). Export it again.") from None

@@ -11,8 +11,10 @@ from beamcore.common.settings import listing, suggestion
 from beamcore.files import names
 from beamcore.files.delimited import read_delimited
 from beamcore.files.disk import Source
+from beamcore.files.libraries import readable_as
+from beamcore.files.limits import require_small_workbook
+from beamcore.files.opendocument import require_small_if_opendocument
 from beamcore.files.sheet import Sheet
-from beamcore.files.table import readable_as
 
 _KIND = "a workbook"
 
@@ -24,11 +26,16 @@ class Workbook:
         self._name = source.name
         self._keeps_spelling = keeps_spelling
         with readable_as(_KIND, source.name), source.open() as file:
+            require_small_if_opendocument(source.name, file)
             book = CalamineWorkbook.from_filelike(file)
-            self._cells = {
-                title: _cells_of(book.get_sheet_by_name(title, load_merged_cells=True))
-                for title in book.sheet_names
-            }
+            self._cells: dict[str, list[list[Any]]] = {}
+            n_cells = 0
+            for title in book.sheet_names:
+                sheet = book.get_sheet_by_name(title, load_merged_cells=True)
+                last_row, last_column = sheet.end or (0, 0)
+                n_cells += (last_row + 1) * (last_column + 1)
+                require_small_workbook(source.name, title, n_cells)
+                self._cells[title] = _cells_of(sheet)
         self.titles = [title for title, rows in self._cells.items() if _is_table(rows)]
         if not self.titles:
             raise ValueError(f"{source.name}: no sheet holds a table.")

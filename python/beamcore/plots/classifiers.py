@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.ticker import MaxNLocator, PercentFormatter
-from sklearn.metrics import roc_curve
+from sklearn.metrics import auc, roc_curve
 from sklearn.utils.validation import check_is_fitted
 
 from beamcore.beam import labels
@@ -94,7 +94,7 @@ def plot_roc(
     """Call it again with the same `ax` to compare curves. `line` goes to ``Axes.plot``."""
     table, ax = roc_table(source, X, y), style.prepared(ax)
     x, height = 1 - table["specificity"].to_numpy(), table["sensitivity"].to_numpy()
-    area = np.diff(x) @ (height[1:] + height[:-1]) / 2
+    area = auc(x, height)
     if not ax.lines:
         ax.plot([0, 1], [0, 1], color=style.MUTED, lw=0.8, ls=":")
     ax.plot(
@@ -211,7 +211,10 @@ def rule_of(model: Model) -> SignedModel | Scorecard:
 
 
 def _card_of(model: BaggedBeamClassifier | Scorecard) -> Scorecard:
-    return model if isinstance(model, Scorecard) else model._card()
+    if isinstance(model, Scorecard):
+        return model
+    check_is_fitted(model)
+    return model.scorecard_
 
 
 def _class_text(label: object) -> str:

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter
 
+from beamcore.common.estimator import column_names
 from beamcore.common.samples import as_targets
 from beamcore.plots import style
 from beamcore.pls.bve import BVE
@@ -44,7 +45,7 @@ def plot_error_by_size(selector: BVE, *, ax: Axes | None = None) -> Axes:
 
 def bands_table(selector: ColumnSelector, X: Any) -> pd.DataFrame:
     """Each column's ``position`` on the axis, its ``mean`` in X, and whether it is ``kept``."""
-    values, names = selector._as_trained(X).values, selector._names()
+    values, names = selector._as_trained(X).values, column_names(selector)
     columns = {
         "position": style.positions_of(names),
         "mean": values.mean(axis=0),

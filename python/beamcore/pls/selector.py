@@ -10,8 +10,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from beamcore.common.arrays import Indices
-from beamcore.common.estimator import SearchEstimator
-from beamcore.common.samples import Samples, as_new_samples
+from beamcore.common.estimator import SearchEstimator, column_names, given_names
+from beamcore.common.samples import Samples, as_new_samples, default_names, only_counts
 from beamcore.common.settings import listing
 from beamcore.pls.columns import ranges
 
@@ -27,15 +27,26 @@ class ColumnSelector(SelectorMixin, SearchEstimator):
     @property
     def selected_ranges_(self) -> pd.DataFrame:
         """The selection as runs of neighbouring columns."""
-        return ranges(self._get_support_mask(), self._names())
+        return ranges(self._get_support_mask(), column_names(self))
 
     def transform(self, X: Any) -> Any:
         """Keep the selected columns of X."""
         check_is_fitted(self)
-        if isinstance(X, pd.DataFrame) and not isinstance(X.columns, pd.RangeIndex):
+        if isinstance(X, pd.DataFrame) and not only_counts(X.columns):
             # scikit-learn checks only names that are text, and wavelengths are often numbers.
             X = X.rename(columns=str)
         return super().transform(X)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
+        """The selected columns' names."""
+        check_is_fitted(self)
+        # These are what scikit-learn passes for a table whose names are numbers.
+        if input_features is not None and list(input_features) == default_names(
+            self.n_features_in_
+        ):
+            input_features = None
+        names: NDArray[Any] = super().get_feature_names_out(input_features)
+        return names
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self)
@@ -45,7 +56,7 @@ class ColumnSelector(SelectorMixin, SearchEstimator):
         """Refuses a table whose columns are not the training table's."""
         check_is_fitted(self)
         samples = as_new_samples(X)
-        expected = self._given_names()
+        expected = given_names(self)
         if samples.columns is not None and expected is not None and samples.columns != expected:
             given = set(samples.columns)
             absent = [name for name in expected if name not in given]

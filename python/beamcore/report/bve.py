@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from beamcore import plots
+from beamcore.common.estimator import column_names
 from beamcore.common.installation import __version__
 from beamcore.common.settings import listing
 from beamcore.common.wavelengths import axis_unit, spectral_axis
@@ -110,7 +111,7 @@ def _gain(error: float, of_all_columns: float) -> str:
 
 
 def kept_bands(model: BVE) -> str:
-    names, runs = model._names(), model.selected_ranges_[["first", "last"]].to_numpy()
+    names, runs = column_names(model), model.selected_ranges_[["first", "last"]].to_numpy()
     axis = spectral_axis(names)
     unit = axis_unit(names, axis) if axis is not None and names[0][0].isdigit() else None
     bands = listing((a if a == b else f"{a} to {b}" for a, b in runs), 40)

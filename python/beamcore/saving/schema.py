@@ -11,7 +11,7 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 from sklearn.utils.validation import check_is_fitted
 
-from beamcore.common.estimator import SearchEstimator
+from beamcore.common.estimator import SearchEstimator, column_names, given_names
 
 Label = bool | int | float | str
 
@@ -41,8 +41,8 @@ class SavedEstimator(Saved):
         settings.pop("on_progress", None)
         return {
             "settings": {name: plain(value) for name, value in settings.items()},
-            "features": estimator._names(),
-            "features_were_named": estimator._given_names() is not None,
+            "features": column_names(estimator),
+            "features_were_named": given_names(estimator) is not None,
         }
 
     @functools.cached_property

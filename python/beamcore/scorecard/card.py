@@ -98,8 +98,7 @@ class Scorecard:
     def evaluate(self, X: Any, y: Any) -> dict[str, float]:
         """The metrics of :meth:`SignedModel.evaluate`."""
         samples = as_new_samples(X)
-        scores, given = self.decision_function(samples), labels.as_labels(y, samples)
-        codes = labels.encode(given, self.classes, self.unknown_class)
+        scores, codes = self.decision_function(samples), labels.codes_of(y, samples, self)
         return _core.evaluate(scores, self._calls(scores), codes)
 
     def explain(self, sample: Any) -> pd.DataFrame:

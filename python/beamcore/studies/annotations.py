@@ -8,8 +8,8 @@ import pandas as pd
 from beamcore.beam.config import Config
 from beamcore.common.settings import listing, suggestion
 from beamcore.files.layout import metadata_of
+from beamcore.files.reading import load_sheets
 from beamcore.files.table import Hints, Metadata
-from beamcore.files.tables import load_sheets
 
 
 def read_feature_notes(

@@ -11,8 +11,8 @@ import pandas as pd
 from beamcore.common.settings import listing, suggestion
 from beamcore.files import names
 from beamcore.files.disk import PathLike
+from beamcore.files.reading import hints_of
 from beamcore.files.sheet import is_number
-from beamcore.files.tables import hints_of
 from beamcore.studies.joining import Column, Join, Reference, only_one, spelling_key, unified
 from beamcore.studies.study import Study, describe_abundances, empty_samples
 

@@ -11,8 +11,8 @@ import pandas as pd
 from beamcore.beam.config import FILE_KEYS, Config
 from beamcore.beam.labels import CASE, CONTROL, UNKNOWN
 from beamcore.common.settings import listing
+from beamcore.files.reading import load_metadata, load_table
 from beamcore.files.table import Hints
-from beamcore.files.tables import load_metadata, load_table
 from beamcore.studies.annotations import read_feature_notes, read_strata
 from beamcore.studies.joining import joined, spelling_key
 from beamcore.studies.study import Labelled, Study, describe_abundances, typical_total

@@ -14,9 +14,9 @@ import pandas as pd
 from beamcore.common.settings import listing, suggestion
 from beamcore.files import names
 from beamcore.files.disk import PathLike
+from beamcore.files.reading import load_metadata, load_table
 from beamcore.files.sheet import HEADER
 from beamcore.files.table import Hints, Metadata, Table
-from beamcore.files.tables import load_metadata, load_table
 from beamcore.studies.study import Labelled, Study
 
 _FILE_ENDING = re.compile(r"\.(csv|tsv|txt|tab|gz|xls[xmb]?|ods|parquet)(:|$)", re.IGNORECASE)

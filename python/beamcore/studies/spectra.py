@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import pandas as pd
 
 from beamcore.files.disk import PathLike
-from beamcore.files.tables import hints_of
+from beamcore.files.reading import hints_of
 from beamcore.studies.joining import Join, Reference, only_one
 from beamcore.studies.study import Study, describe_spectra
 

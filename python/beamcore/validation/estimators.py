@@ -1,5 +1,6 @@
 """What validation needs to know about each kind of estimator."""
 
+import copy
 import functools
 import itertools
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from beamcore.beam.classifier import BeamClassifier
 from beamcore.common.arrays import Indices
-from beamcore.common.estimator import SearchEstimator
+from beamcore.common.estimator import SearchEstimator, column_names
 from beamcore.pls.bve import BVE
 from beamcore.pls.vip import VIPElimination
 from beamcore.scorecard.classifier import BaggedBeamClassifier
@@ -86,7 +87,7 @@ def selection_of(model: Any, names: list[str]) -> tuple[dict[str, int], int]:
             traced = step.get_feature_names_out(traced)
     except (AttributeError, ValueError):
         return chosen, searcher.n_features_in_
-    name_of = dict(zip(searcher._names(), traced, strict=True))
+    name_of = dict(zip(column_names(searcher), traced, strict=True))
     n_features = len(names) if set(traced) <= set(names) else len(traced)
     return {name_of[name]: sign for name, sign in chosen.items()}, n_features
 
@@ -134,6 +135,9 @@ def _for_one_fold(
     for name in ("n_folds", "cv", "inner_folds", "outer_folds"):
         if isinstance(settings.get(name), int | np.integer) and 1 < n_groups < settings[name]:
             changes[name] = n_groups
+    if isinstance(splitter := settings.get("cv"), GroupKFold) and 1 < n_groups < splitter.n_splits:
+        changes["cv"] = copy.copy(splitter)
+        changes["cv"].n_splits = n_groups
     if np.ndim(settings.get("inner_folds", 0)):
         changes["inner_folds"] = np.asarray(settings["inner_folds"])[rows]
     if isinstance(given := settings.get("cv"), list | tuple | PredefinedSplit):

@@ -16,7 +16,7 @@ from beamcore.common.samples import as_samples, only_counts
 from beamcore.common.settings import SettingError, count, whole_number
 from beamcore.common.workers import run_tasks
 from beamcore.validation.estimators import searcher_in
-from beamcore.validation.judges import judge_for
+from beamcore.validation.judges import ClassJudge, judge_for
 from beamcore.validation.pooling import pooled
 from beamcore.validation.result import Validation
 from beamcore.validation.tasks import Plan, checked_folds, run_task
@@ -90,6 +90,8 @@ def validate(
         cv = int(cv)
     elif isinstance(cv, str) or not hasattr(cv, "split"):
         cv = checked_folds(cv, samples, outcomes, groups, judge)
+    if strata is not None and not (is_count and isinstance(judge, ClassJudge)):
+        raise SettingError("strata", "act only on a classifier's folds, and only if cv is a count.")
     stratum_of = None if strata is None else numbered(strata, samples, "strata")
     plan = Plan(blank, samples, outcomes, group_of, stratum_of, judge, cv, groups, n_repeats, seed)
     folds = plan.folds

@@ -15,10 +15,9 @@ static void record(int passed, const char* condition, int line) {
 #define CHECK(condition) record((condition) ? 1 : 0, #condition, __LINE__)
 
 /* A fixed stream of numbers in [0, 1). */
-static double next_uniform(void) {
-  static uint64_t state = 1;
-  state = state * 6364136223846793005U + 1442695040888963407U;
-  return (double)(state >> 11U) / 9007199254740992.0;
+static double uniform_from(uint64_t* state) {
+  *state = *state * 6364136223846793005U + 1442695040888963407U;
+  return (double)(*state >> 11U) / 9007199254740992.0;
 }
 
 #endif

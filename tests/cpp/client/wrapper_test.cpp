@@ -12,7 +12,8 @@ constexpr int64_t kCols = 12;
 
 void run_checks() {
   std::vector<double> values(kRows * kCols);
-  for (double& value : values) value = next_uniform();
+  uint64_t state = 1;
+  for (double& value : values) value = uniform_from(&state);
   const bc_matrix x = beamcore::column_major(values.data(), kRows, kCols);
   const double* first_column = values.data();
   std::vector<bc_label> labels(kRows);

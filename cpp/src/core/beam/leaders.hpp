@@ -13,8 +13,9 @@
 namespace bc {
 
 // Fits are compared to six decimals, so that those equal but for rounding are tied.
-constexpr double kFitResolution = 1e-6;
-inline double grade(double fit) { return (fit * 1e6 + 0x1.8p52) - 0x1.8p52; }
+constexpr double kGradesPerUnit = 1e6;
+constexpr double kFitResolution = 1 / kGradesPerUnit;
+inline double grade(double fit) { return (fit * kGradesPerUnit + 0x1.8p52) - 0x1.8p52; }
 
 // Rearranges the first `among` of `models` so that the best `count` of those come first.
 void bring_forward(std::vector<Scored>& models, int64_t count, int64_t among, const Level& level);

@@ -28,7 +28,11 @@ class Stems {
   Stems(const Features& parents, int64_t length) : parents_(parents), length_(length) {
     std::size_t capacity = 2;
     while (2 * capacity < 3 * parents.size()) capacity *= 2;
-    slots_.assign(capacity, {0, 0, kNone});
+    slots_.reserve(capacity);
+    while (slots_.size() < capacity) {
+      checkpoint();
+      slots_.resize(std::min(capacity, slots_.size() + (1U << 22U)), {0, 0, kNone});
+    }
     earlier_.resize(parents.size());
   }
 

@@ -99,6 +99,7 @@ void Classes::require_both() const {
 }
 
 Classes::Classes(const bc_label* labels, int64_t n) {
+  require_between("The number of labels", n, 1, kMaxSide);
   for (int64_t row = 0; row < n; ++row) {
     if (labels[row] == BC_CONTROL) {
       controls.push_back(row);

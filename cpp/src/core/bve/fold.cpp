@@ -4,8 +4,8 @@
 #include <optional>
 #include <utility>
 
-#include "core/bve/pls.hpp"
 #include "core/common/error.hpp"
+#include "core/pls/pls.hpp"
 
 namespace bc {
 namespace {
@@ -89,7 +89,7 @@ Vector Fold::refit_errors(const Indices& columns) const {
 Vector Fold::errors_of(const Matrix& train_x, Matrix train_y, const Matrix& test_x,
                        Matrix test_y) const {
   const PlsComponents fit =
-      fit_components(train_x, std::move(train_y), n_train(), pls_.n_components, pls_.algorithm);
+      fit_components(train_x, std::move(train_y), n_train(), pls_.n_components, pls_.solver);
   const Matrix scores = product(test_x, Use::kAsIs, fit.directions, Use::kAsIs);
   Vector by_count(pls_.n_components);
   for (Index a = 0; a < by_count.size(); ++a) {

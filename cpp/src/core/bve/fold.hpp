@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "core/bve/regression_data.hpp"
 #include "core/common/execution.hpp"
+#include "core/pls/regression_data.hpp"
 
 namespace bc {
 

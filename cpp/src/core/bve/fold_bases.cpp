@@ -67,7 +67,7 @@ Estimates FoldBases::estimate(const Indices& subset, const Candidates& candidate
   const auto request = [&](const int64_t* starts, int64_t count) {
     return RemovalRequest{n_components,
                           n_components - n_counts + 1,
-                          options_.pls.algorithm == BC_SIMPLS,
+                          options_.pls.solver == BC_SIMPLS,
                           gone.data(),
                           count_of(gone),
                           starts,

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "core/bve/pls.hpp"
+#include "core/pls/pls.hpp"
 
 namespace bc {
 namespace {

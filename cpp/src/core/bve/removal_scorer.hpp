@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/bve/fold_bases.hpp"
-#include "core/bve/pls.hpp"
+#include "core/pls/pls.hpp"
 
 namespace bc {
 

@@ -26,6 +26,7 @@ struct Cancelled : Error {
 template <class... Parts>
 std::string text(const Parts&... parts) {
   std::ostringstream out;
+  out.exceptions(std::ios::badbit);  // or it would swallow a lack of memory
   out.imbue(std::locale::classic());
   (out << ... << parts);
   return out.str();

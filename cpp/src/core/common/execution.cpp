@@ -18,6 +18,8 @@ namespace bc {
 namespace {
 
 constexpr int kMaxThreads = 1024;
+// More could only slow a search, and OpenMP ends the process if it cannot start one.
+constexpr int kMostThreadsPerCore = 10;
 constexpr double kCostWorthThreads = 1e6;
 constexpr std::chrono::milliseconds kReportInterval{50};
 // While others finish tasks of this cost, the calling thread goes on reporting.
@@ -79,7 +81,8 @@ Scratch ScratchBuffer::scratch() {
 Execution::Execution(const bc_execution& settings)
     : settings_(settings),
       kernels_(select_kernels()),
-      n_threads_(settings.n_threads > 0 ? settings.n_threads : default_threads()),
+      n_threads_(std::min(settings.n_threads > 0 ? settings.n_threads : default_threads(),
+                          kMostThreadsPerCore * omp_get_num_procs())),
       buffers_(n_threads_),
       outer_(std::exchange(started_here, this)) {}
 

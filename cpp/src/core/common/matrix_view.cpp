@@ -10,7 +10,6 @@
 namespace bc {
 namespace {
 
-constexpr int64_t kMaxSide = 100'000'000;
 constexpr double kMaxExtent = 0x1p56;  // elements between a matrix's first and last
 
 }  // namespace

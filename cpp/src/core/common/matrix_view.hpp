@@ -8,6 +8,8 @@
 
 namespace bc {
 
+constexpr int64_t kMaxSide = 100'000'000;
+
 // A caller's matrix, checked for shape and read as doubles.
 class MatrixView {
  public:

@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include "core/bve/pls.hpp"
+#include "core/pls/pls.hpp"
 #include "core/vip/discriminant.hpp"
 
 namespace bc {

@@ -1,8 +1,8 @@
 // Judges one set of columns: its best number of components, its test error and each column's VIP.
 #pragma once
 
-#include "core/bve/regression_data.hpp"
 #include "core/common/execution.hpp"
+#include "core/pls/regression_data.hpp"
 
 namespace bc {
 

@@ -1,4 +1,4 @@
-#include "core/bve/regression_data.hpp"
+#include "core/pls/regression_data.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -125,7 +125,7 @@ void require_varying_targets(const Matrix& y) {
 
 void check_pls_options(const bc_pls_options& options) {
   require_between("n_components", options.n_components, 1, kMaxComponents);
-  require_between("algorithm", options.algorithm, BC_SIMPLS, BC_NIPALS);
+  require_between("solver", options.solver, BC_SIMPLS, BC_NIPALS);
   require_between("center_x", options.center_x, 0, 1);
   require_between("scale_x", options.scale_x, 0, 1);
   require_between("center_y", options.center_y, 0, 1);

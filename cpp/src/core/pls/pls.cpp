@@ -1,4 +1,4 @@
-#include "core/bve/pls.hpp"
+#include "core/pls/pls.hpp"
 
 #include <Eigen/Eigenvalues>
 #include <algorithm>
@@ -40,8 +40,8 @@ double negligible_covariance(Index n_rows, Index n_components, double x_norm, do
 // the residuals, and is orthogonal to the earlier weights. SIMPLS's is X'Y made orthogonal to the
 // earlier loadings.
 PlsComponents fit_components(const Matrix& x, Matrix y, Index n_samples, Index n_components,
-                             bc_pls_algorithm algorithm) {
-  const bool simpls = algorithm == BC_SIMPLS && y.cols() > 1;
+                             bc_pls_solver solver) {
+  const bool simpls = solver == BC_SIMPLS && y.cols() > 1;
   const double limit = negligible_covariance(n_samples, n_components, x.norm(), y.norm());
   const Index most = std::min({n_components, x.rows(), x.cols()});
   PlsComponents fit{Matrix(x.cols(), most), Matrix(x.cols(), most), Matrix(x.rows(), most),
@@ -90,9 +90,8 @@ void fit_linear_model(const RegressionData& data, const Indices& columns, double
   Standardizer x(data.x.values, rows, data.pls.center_x != 0, data.pls.scale_x != 0);
   x.silence_constant_columns();
   const Standardizer y(data.y.values, rows, data.pls.center_y != 0, data.pls.scale_y != 0);
-  const PlsComponents fit =
-      fit_components(x.block(rows, columns), y.block(rows, all_indices(q)), count_of(rows),
-                     data.pls.n_components, data.pls.algorithm);
+  const PlsComponents fit = fit_components(x.block(rows, columns), y.block(rows, all_indices(q)),
+                                           count_of(rows), data.pls.n_components, data.pls.solver);
   const Matrix slopes = product(fit.directions, Use::kAsIs, fit.y_loadings, Use::kAsIs);
   std::fill_n(coefficients, p * q, 0.0);
   for (Index target = 0; target < q; ++target) {

@@ -2,7 +2,7 @@
 // fast scores of a search do not.
 #pragma once
 
-#include "core/bve/regression_data.hpp"
+#include "core/pls/regression_data.hpp"
 
 namespace bc {
 
@@ -21,7 +21,7 @@ struct PlsComponents {
 // x and y are already centred and scaled, and stand for `n_samples` rows. There are fewer than
 // `n_components` if X'Y runs out.
 PlsComponents fit_components(const Matrix& x, Matrix y, Index n_samples, Index n_components,
-                             bc_pls_algorithm algorithm);
+                             bc_pls_solver solver);
 
 // X'Y has run out when its norm is at most this.
 double negligible_covariance(Index n_rows, Index n_components, double x_norm, double y_norm);

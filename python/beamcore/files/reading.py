@@ -13,12 +13,14 @@ import pandas as pd
 from beamcore.common.settings import split_list
 from beamcore.files import biom, names
 from beamcore.files.delimited import read_delimited
-from beamcore.files.disk import PathLike, Source, require_unpackable
+from beamcore.files.disk import PathLike, Source
 from beamcore.files.layout import metadata_of, table_of
+from beamcore.files.libraries import readable_as
+from beamcore.files.limits import require_unpackable
 from beamcore.files.matlab import read_matlab
 from beamcore.files.parquet import read_parquet
 from beamcore.files.sheet import Sheet
-from beamcore.files.table import Hints, Metadata, Table, readable_as
+from beamcore.files.table import Hints, Metadata, Table
 from beamcore.files.taxonomy import at_one_rank
 from beamcore.files.workbook import Workbook
 
