@@ -4,7 +4,7 @@ PYTHON ?= python3
 SOURCES := pyproject.toml CMakeLists.txt $(shell find cpp python -type f -not -name '*.pyc')
 C_FILES = $(shell find cpp tests bench -name '*.c' -o -name '*.h' -o -name '*.cpp' -o -name '*.hpp' -o -name '*.cu')
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test test-builds docs lint bench clean
 
 demo: build/venv-demo/installed
 	build/venv-demo/bin/beamcore demo --out build/demo --force
@@ -12,10 +12,21 @@ demo: build/venv-demo/installed
 test: build/venv-test/installed
 	build/venv-test/bin/python -m pytest
 
+# Installs one of the project's extras beside the test environment's.
+add_extra = build/venv-test/bin/pip install -q $$(build/venv-test/bin/python -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies']['$(1)'])")
+
+test-builds: build/venv-test/installed
+	$(call add_extra,builds)
+	build/venv-test/bin/python -m pytest tests/builds
+
+docs: build/venv-test/installed
+	$(call add_extra,docs)
+	build/venv-test/bin/python -m sphinx --quiet --fail-on-warning --fresh-env docs build/docs
+
 # Needs clang-tidy, and the compile commands that `make test` leaves behind.
 lint: export PATH := $(CURDIR)/build/venv-test/bin:$(PATH)
 lint: build/venv-test/installed
-	pip install -q $$(python -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies']['lint'])")
+	$(call add_extra,lint)
 	ruff check
 	ruff format --check
 	mypy

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import AliasChoices, BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.error import MarkedYAMLError
 
 from beamcore.common.settings import SettingError, suggestion
 from beamcore.files.disk import PathLike, read_text
@@ -43,7 +43,7 @@ class YamlDocument:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             tabs = " Indent with spaces, not tabs." if "\\t" in str(error.problem) else ""
             raise ValueError(f"{path}:{line}: not valid YAML: {error.problem}.{tabs}") from None
-        except (YAMLError, RecursionError, ValueError, TypeError) as error:
+        except Exception as error:  # ruamel raises all kinds on a tag that does not suit its value
             raise ValueError(f"{path}: not valid YAML: {error}") from None
 
     def validate(self, model: type[Model], *, passed_over: Collection[str] = ()) -> Model:
