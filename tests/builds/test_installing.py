@@ -72,11 +72,12 @@ def test_a_project_finds_the_wheel_and_runs_on_a_processor_without_avx(from_whee
     run("cmake", "--build", tmp_path)
     emulator = ["qemu-x86_64", "-cpu", "Nehalem"]
     assert {run(*emulator, tmp_path / program).stdout for program in CLIENT_TESTS} == {""}
+    # Not in the wheel's environment, whose old pyarrow needs AVX.
     code = """
 import beamcore
 data = beamcore.datasets.simulate_spectra()
 print(beamcore.cpu_target(), beamcore.BVE().fit(data.X, data.y).removed_indices_)"""
-    emulated, native = (run(*way, from_wheel, "-c", code).stdout for way in (emulator, []))
+    emulated, native = (run(*way, sys.executable, "-c", code).stdout for way in (emulator, []))
     assert emulated.split() == ["baseline", *native.split()[1:]]
 
 

@@ -174,7 +174,7 @@ def test_merged_cells_and_a_row_above_the_ids_give_labels(parts):
     table.to_excel("rows.xlsx")
     table.T.to_excel("columns.xlsx")
     for file in ("rows.xlsx", "columns.xlsx"):
-        assert_is(read_cohort(file, "diagnosis"), X.loc[y.index], y)
+        assert_is(read_cohort(file, "diagnosis"), X.loc[list(y.index)], y.rename_axis(None))
 
 
 def test_the_encoding_of_an_accent_does_not_split_a_class(parts):
