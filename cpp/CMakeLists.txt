@@ -25,7 +25,7 @@ set(kernel_sources
 set(arithmetic_flags -ffp-contract=off -fno-math-errno -fno-trapping-math)
 # It also clears a few sums at a time, for which a call to memset is slow.
 set_source_files_properties(src/kernels/score_removals.cpp PROPERTIES COMPILE_OPTIONS
-                            "-ffp-contract=fast;-fno-builtin-memset")
+                            "-ffp-contract=fast;$<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>")
 # Carrying loads from one turn of a loop to the next would push the counting loop out of registers.
 set_source_files_properties(src/kernels/rank_prevalence.cpp PROPERTIES COMPILE_OPTIONS
                             $<$<CXX_COMPILER_ID:GNU>:-fno-predictive-commoning>)

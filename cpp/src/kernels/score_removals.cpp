@@ -1,140 +1,15 @@
 // Cross-validates PLS without each of many sets of columns, one candidate per SIMD lane.
 //
 // One-target PLS with A components is A steps of conjugate gradients on X'X (the primal form), or
-// of conjugate residuals on XX' (the dual form). In the fold's basis that matrix is a tridiagonal
-// T, and each removed column z changes its product with a vector by one rank-one term:
-//
-//     dual:    M v = T v - z (z'v)
-//     primal:  M v = T v - z (z'T v)        which pins that column's coefficient at zero
-//
-// So a component costs O(rank), where a refit costs O(rows * columns). With several targets each
-// step follows the leading singular vector of the deflated X'Y.
+// of conjugate residuals on XX' (the dual form). With a ReducedGram a component costs O(rank),
+// where a refit costs O(rows * columns). With several targets each step follows the leading
+// singular vector of the deflated X'Y.
 #include "kernels/lane_vectors.hpp"
+#include "kernels/reduced_gram.hpp"
 #include "kernels/target.hpp"
-#include "kernels/transpose.hpp"
 
 namespace bc::BC_TARGET {
 namespace {
-
-// The matrix M of each lane's candidate.
-class ReducedGram {
- public:
-  ReducedGram(const RemovalRequest& request, const PlsBasis& basis, int64_t n)
-      : request_(request), basis_(basis), n_(n) {}
-
-  void lay_out(Arena& arena) {
-    int64_t most = 0;
-    for (int64_t c = 0; c < request_.n_candidates; ++c) most = larger(most, size_of(c));
-    most += request_.n_gone;
-    removed_ = arena.take<Lanes>(most * n_);
-    removed_test_ = arena.take<Lanes>(basis_.dual ? most * basis_.n_test : 0);
-    weights_ = arena.take<Lanes>(most);
-    diagonal_ = arena.take<double>(n_);
-    links_ = arena.take<double>(n_ + 1);
-  }
-
-  void start() {
-    for (int64_t i = 0; i < n_; ++i) diagonal_[i] = i < basis_.rank ? basis_.diagonal[i] : 0;
-    for (int64_t i = 0; i <= n_; ++i)
-      links_[i] = i > 0 && i < basis_.rank ? basis_.off_diagonal[i - 1] : 0;
-    for (int64_t slot = 0; slot < request_.n_gone; ++slot) {
-      fill_slot(slot, [&](int /*lane*/) { return request_.gone[slot]; });
-    }
-  }
-
-  // Lanes whose candidate has fewer columns than another's remove zeros.
-  void set_candidates(int64_t first, int64_t count) {
-    int64_t most = 0;
-    for (int64_t lane = 0; lane < count; ++lane) most = larger(most, size_of(first + lane));
-    for (int64_t i = 0; i < most; ++i) {
-      fill_slot(request_.n_gone + i, [&](int lane) {
-        const int64_t candidate = first + smaller<int64_t>(lane, count - 1);
-        return i < size_of(candidate) ? request_.columns[request_.starts[candidate] + i]
-                                      : kNoColumn;
-      });
-    }
-    n_removed_ = request_.n_gone + most;
-  }
-
-  // These three make v -= z (z'probe) for each removed column z, a block at a time.
-  void forget_probe() { clear(weights_, n_removed_); }
-  BC_INLINE void add_probe(const Block& probe) { probe.add_dots(removed_, n_removed_, weights_); }
-  BC_INLINE void remove_columns(Block& v) const { v.subtract(removed_, n_removed_, weights_); }
-
-  void remove_columns(const Lanes* probe, Lanes* v) {
-    dots(removed_, n_removed_, probe, n_, weights_);
-    subtract(v, removed_, n_removed_, weights_, n_, v);
-  }
-
-  // The dual predictor is that of all columns. With the solution as the probe, this takes out the
-  // removed ones' share.
-  template <class Rows>
-  BC_INLINE void correct_predictions(Rows& predictions) const {
-    predictions.subtract(removed_test_, n_removed_, weights_);
-  }
-
-  // A block of T v.
-  BC_INLINE Block whole_product(const Lanes* v, int64_t first) const {
-    const Lanes before = v[larger<int64_t>(first - 1, 0)];
-    const Lanes after = v[smaller(first + kBlock, n_ - 1)];
-    return Block::of(first, n_, [&](int64_t i) {
-      return diagonal_[i] * v[i] + links_[i] * (i == first ? before : v[i - 1]) +
-             links_[i + 1] * (i == first + kBlock - 1 ? after : v[i + 1]);
-    });
-  }
-
-  void multiply(const Lanes* v, Lanes* out) {
-    for (int64_t i = 0; i < n_; i += kBlock) whole_product(v, i).write(out);
-    remove_columns(basis_.dual ? v : out, out);
-  }
-
- private:
-  static constexpr int64_t kNoColumn = -1;
-
-  [[nodiscard]] int64_t size_of(int64_t candidate) const {
-    return request_.starts[candidate + 1] - request_.starts[candidate];
-  }
-
-  template <class ColumnOf>
-  void fill_slot(int64_t slot, ColumnOf column_of) {
-    // Square blocks are transposed, and the last may overlap the one before it.
-    const auto gather = [&](const double* matrix, int64_t length, double sign, Lanes* out) {
-      constexpr int kCount = kLanes<Lanes>;
-      const double* columns[kCount];
-      Lanes used{};
-      for (int lane = 0; lane < kCount; ++lane) {
-        columns[lane] = matrix + larger<int64_t>(column_of(lane), 0) * length;
-        used[lane] = column_of(lane) == kNoColumn ? 0 : sign;
-      }
-      for (int64_t i = 0; i < length && length < kCount; ++i) {
-        for (int lane = 0; lane < kCount; ++lane) out[i][lane] = columns[lane][i] * used[lane];
-      }
-      for (int64_t next = 0; next < length && length >= kCount; next += kCount) {
-        const int64_t first = smaller(next, length - kCount);
-        Lanes rows[kCount];
-#pragma GCC unroll 16
-        for (int lane = 0; lane < kCount; ++lane) rows[lane] = load<Lanes>(columns[lane] + first);
-        transpose<kCount / 2>(rows);
-#pragma GCC unroll 16
-        for (int row = 0; row < kCount; ++row) out[first + row] = rows[row] * used;
-      }
-    };
-    clear(removed_ + slot * n_ + basis_.rank, n_ - basis_.rank);
-    gather(basis_.columns, basis_.rank, 1, removed_ + slot * n_);
-    if (basis_.dual)
-      gather(basis_.test_columns, basis_.n_test, -1, removed_test_ + slot * basis_.n_test);
-  }
-
-  const RemovalRequest& request_;
-  const PlsBasis& basis_;
-  int64_t n_;
-  int64_t n_removed_ = 0;
-  Lanes* removed_ = nullptr;
-  Lanes* removed_test_ = nullptr;  // negated
-  Lanes* weights_ = nullptr;
-  double* diagonal_ = nullptr;
-  double* links_ = nullptr;  // between each element and the one before it
-};
 
 // Chooses each component's direction among several targets. The deflated X'Y is the `guide`
 // itself in the primal form, and X' times it in the dual form. NIPALS's guide is the residuals.
@@ -231,7 +106,9 @@ class RemovalSolver {
         n_((basis.rank + kBlock - 1) / kBlock * kBlock),
         gram_(request, basis, n_),
         steering_(request, basis, gram_, n_) {
-    Arena::place(scratch, [this](Arena& arena) {
+    Lanes* shared = nullptr;
+    Arena::place(scratch, [&](Arena& arena) {
+      shared = arena.take<Lanes>(n_);
       gram_.lay_out(arena);
       steering_.lay_out(arena);
       directions_ = arena.take<Lanes>(n_components_ * n_);
@@ -244,6 +121,12 @@ class RemovalSolver {
       rounding_ = arena.take<Lanes>(n_components_);
     });
     gram_.start();
+    if (!basis.dual || q_ > 1) return;
+    // The first direction is then y for every candidate.
+    start_residuals();
+    make_product<true>(0);
+    for (int64_t i = 0; i < n_; ++i) shared[i] = products_[i];
+    shared_product_ = shared;
   }
 
   void score(int64_t first, int64_t n_lanes, RemovalScore* out) {
@@ -304,31 +187,32 @@ class RemovalSolver {
     Norms norms{};
     clear(overlaps, a);
     clear(steps, q_);
-    gram_.forget_probe();
+    const bool is_shared = kDual && a == 0 && shared_product_ != nullptr;
+    const ReducedGram::Terms removed = gram_.terms_for(a, is_shared);
     for (int64_t i = 0; i < n_; i += kBlock) {
       const Block block = direction_block(a, i);
       norms.direction += block.squared_norm();
       if constexpr (kDual) {
-        gram_.add_probe(block);
+        removed.add_probe(block);
       } else {
         block.add_dots(products_, a, overlaps);
         block.add_dots(residuals_before(a), q_, steps);
       }
     }
     for (int64_t i = 0; i < n_; i += kBlock) {
-      Block block = gram_.whole_product(e, i);
+      Block block = is_shared ? Block::read(i, n_, shared_product_) : gram_.whole_product(e, i);
       if constexpr (kDual) {
-        gram_.remove_columns(block);
+        removed.take_from(block);
         block.add_dots(products_, a, overlaps);
       } else {
-        gram_.add_probe(block);
+        removed.add_probe(block);
       }
       block.write(t);
     }
     for (int64_t b = 0; b < a; ++b) overlaps[b] *= inverse_norms_[b];
     for (int64_t i = 0; i < n_; i += kBlock) {
       auto block = Block::read(i, n_, t);
-      if constexpr (!kDual) gram_.remove_columns(block);
+      if constexpr (!kDual) removed.take_from(block);
       block.subtract(products_, a, overlaps);
       block.write(t);
       if constexpr (kDual) {
@@ -343,7 +227,7 @@ class RemovalSolver {
 
   void extract_components() {
     const bool dual = basis_.dual;
-    start_residuals();
+    if (shared_product_ == nullptr) start_residuals();
     Lanes rounding{};
     // X'Y is known only to eps times its norm before any removal, as if the solution were this big.
     Lanes solution_size = Lanes{} + basis_.start_size;
@@ -373,9 +257,9 @@ class RemovalSolver {
       // An error of eps * |T| in M is magnified by the length of the normalised direction. It acts
       // on the residuals in the dual form, and on the solution so far in the primal one. A primal
       // residual may look negligible only beside a removed column, so its last test counts too.
-      solution_size += square_root(squared_steps * ee);
-      const Lanes error = magnification * square_root(ee * inverse_norm) *
-                          (dual ? square_root(left) : solution_size);
+      if (!dual) solution_size += square_root(squared_steps * ee);
+      const Lanes acted_on = dual ? left : solution_size * solution_size;
+      const Lanes error = magnification * square_root(ee * inverse_norm * acted_on);
       rounding += (dual ? going : was_going) ? error : Lanes{};
       rounding_[a] = rounding * basis_.rounding_unit;
     }
@@ -387,12 +271,11 @@ class RemovalSolver {
     for (int64_t a = count - 1; a > 0; --a) {
       for (int64_t b = 0; b < a; ++b) weights_[b] -= overlaps_[a * n_components_ + b] * weights_[a];
     }
-    gram_.forget_probe();
+    if (basis_.dual) gram_.probe_solution(weights_, count);
     for (int64_t i = 0; i < n_; i += kBlock) {
       auto block = Block::of(i, n_, [](int64_t /*i*/) { return Lanes{}; });
       block.subtract(directions_, count, weights_);
       block.write(residuals_);
-      if (basis_.dual) gram_.add_probe(block);
     }
     return residuals_;
   }
@@ -408,7 +291,7 @@ class RemovalSolver {
     } else {
       errors.subtract(basis_.predictor, basis_.rank, solution);
     }
-    if (basis_.dual) gram_.correct_predictions(errors);
+    if (basis_.dual) gram_.correct_errors(errors);
     if (errors_out_ != nullptr) {
 #pragma GCC unroll 12
       for (int row = 0; row < kRows; ++row) errors_out_[end - kRows + row] = errors.at[row][0];
@@ -451,6 +334,7 @@ class RemovalSolver {
   Steering steering_;
   Lanes* directions_ = nullptr;
   Lanes* products_ = nullptr;
+  const Lanes* shared_product_ = nullptr;  // the first t, but for each candidate's own columns
   Lanes* residuals_ = nullptr;
   Lanes* overlaps_ = nullptr;
   Lanes* inverse_norms_ = nullptr;
