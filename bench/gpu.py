@@ -20,9 +20,9 @@ def compare_devices(reference: Path) -> None:
     print(f"\nGPU: {beamcore.cuda_device()}")
     print_header(["Every model of", "Models", "GPU", "CPU threads", "CPU", "Ratio", "Same result"])
     for k, data_type, thread_counts in [
+        (4, "log", [cores, 10, 3, 1]),
         (4, "prev", [cores]),
         (5, "prev", [cores]),
-        (4, "log", [cores, 10, 3, 1]),
     ]:
         gpu = run(k, data_type, device="cuda")
         name = f"{k} features, `ter`/`{data_type}`"

@@ -13,6 +13,7 @@ from click.testing import CliRunner
 
 import beamcore
 from beamcore.cli import main
+from support import run_python
 
 QUICK = ["--k-stop", "3", "--scorecard", "0", "--no-validate"]
 
@@ -130,6 +131,33 @@ def test_a_full_disk_leaves_the_earlier_run_whole(invoke, tmp_path, monkeypatch)
     monkeypatch.setattr(os, "fsync", fill_disk)
     assert "No space left" in invoke(*command, "--data-type", "prev").stderr
     assert contents() == before
+
+
+def test_a_run_that_is_killed_while_writing_leaves_no_result(invoke, tmp_path):
+    command = ["beam", "X.tsv", "--labels", "y.csv", *QUICK, "--out", "out"]
+    code = f"""
+import os, signal, beamcore.cli
+os.fsync = lambda _: len(os.listdir("out")) < 2 or os.kill(os.getpid(), signal.SIGKILL)
+beamcore.cli.main({command})"""
+    assert run_python(code, check=False).returncode == -9
+    assert list((tmp_path / "out").glob("[!.]*")) == []
+    assert invoke(*command).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("command", "estimator"),
+    [("beam", beamcore.BeamClassifier()), ("bve", beamcore.BVE.recommended(100, 100))],
+)
+def test_the_defaults_in_the_help_are_the_estimators(command, estimator):
+    settings = estimator.get_params()
+    shown = {
+        option.name: match[1]
+        for option in main.commands[command].params
+        if option.name in settings
+        and (match := re.search(r"\[default: (\S+)\]", getattr(option, "help", None) or ""))
+    }
+    assert len(shown) > 1
+    assert shown == {name: str(settings[name]) for name in shown}
 
 
 def test_ctrl_c_during_validation_keeps_the_model(invoke, tmp_path, monkeypatch):

@@ -107,6 +107,19 @@ def test_groups_reach_the_inner_folds_of_a_pipeline_and_of_a_grid_search(spectra
             )
 
 
+def test_inner_folds_by_group_shrink_to_the_groups_of_a_training_part(spectra):
+    groups = np.arange(45) // 9
+    given, fewer = (
+        validate(BVE(cv=GroupKFold(n)), spectra.X, spectra.y, 5, groups) for n in (5, 4)
+    )
+    assert given.score == fewer.score
+
+
+def test_strata_that_would_do_nothing_are_refused(spectra):
+    with pytest.raises(ValueError, match="strata act only on a classifier's folds"):
+        validate(BVE(), spectra.X, spectra.y, strata=np.arange(45) % 2)
+
+
 def test_two_groups_serve_for_the_outer_folds_alone(spectra):
     with pytest.warns(UserWarning, match="only one group"):
         assert len(validate(BVE(), spectra.X, spectra.y, 2, np.arange(45) % 2).folds) == 2

@@ -71,9 +71,8 @@ def _prepared(study: Study, settings: dict[str, Any]) -> tuple[Study, BeamClassi
         remark = f"No taxon, so in the totals but in no model: {listing(unassigned)}."
         study = replace(study, notes=(*study.notes, remark))
     classifier = BeamClassifier(**settings, case_class=study.case_class)
-    is_floored = beam_options(vars(classifier)).data_type & (
-        DATA_TYPE("", "log") | DATA_TYPE("", "prev")
-    )
+    floored = DATA_TYPE("data_type", "log") | DATA_TYPE("data_type", "prev")
+    is_floored = beam_options(vars(classifier)).data_type & floored
     if (
         study.X.to_numpy().min() < 0
         and (classifier.normalize or "data_type" not in settings)

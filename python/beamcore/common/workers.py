@@ -19,8 +19,8 @@ Task = Callable[[Shared, int, int], Result]
 
 # Larger arrays reach local worker processes as one mapped file, and not with every task.
 _MAPPED_FROM = "16K"
-# A task that ends sooner gains little from threads of its own, and need not be interruptible.
-_SHORT_SECONDS = 0.5
+# Of all its threads together. A shorter task gains little from them, and is soon over after Ctrl-C.
+_SHORT_SECONDS = 1
 
 
 def run_tasks(
@@ -61,7 +61,7 @@ def _here(
     for number in numbers:
         start = time.perf_counter()
         result = task(shared, number, threads)
-        is_short = time.perf_counter() - start < _SHORT_SECONDS
+        is_short = (time.perf_counter() - start) * n_workers < _SHORT_SECONDS
         yield result
         if is_short and is_thread_safe and 1 < n_workers <= len(rest := numbers[number + 1 :]):
             # Unlike joblib's, these threads are waited for at exit, and not ended inside the core.

@@ -41,9 +41,8 @@ class ColumnSelector(SelectorMixin, SearchEstimator):
         """The selected columns' names."""
         check_is_fitted(self)
         # These are what scikit-learn passes for a table whose names are numbers.
-        if input_features is not None and list(input_features) == default_names(
-            self.n_features_in_
-        ):
+        unnamed = default_names(self.n_features_in_)
+        if input_features is not None and list(input_features) == unnamed:
             input_features = None
         names: NDArray[Any] = super().get_feature_names_out(input_features)
         return names

@@ -1,5 +1,6 @@
 """The fits of a validation, as tasks that can run anywhere."""
 
+import copy
 import functools
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -46,7 +47,8 @@ class Plan:
         if isinstance(self.cv, list):
             return self.cv
         if not isinstance(self.cv, int):
-            return checked_folds(self.cv, self.samples, y, self.given_groups, self.judge)
+            cv = copy.deepcopy(self.cv)  # so that no task moves another's random state
+            return checked_folds(cv, self.samples, y, self.given_groups, self.judge)
         groups = self.groups_of(self.order)
         strata = None if self.strata is None else self.strata[self.order]
         deals = (

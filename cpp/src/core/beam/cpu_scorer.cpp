@@ -13,9 +13,9 @@ namespace bc {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-// With more samples it pays to count them into buckets first, which is some times as fast.
+// With more samples it pays to count them into buckets first.
 constexpr int64_t kMostSamplesToSort = 768;
-constexpr double kBucketsGain = 4;
+constexpr double kBucketsGain = 4;  // in speed, over sorting
 
 // A batch is long enough to hide its set-up, and short enough to share out and to interrupt.
 int64_t batch_size(double cost_each) {
