@@ -37,7 +37,7 @@ _SPECTRA = {
     "barley, protein, by country": (_BARLEY, "Protein", "Country"),
     "barley, moisture, by country": (_BARLEY, "Moisture", "Country"),
 }
-_SELECTIONS = {
+_SELECTIONS: dict[str, dict[str, Any]] = {
     "Best step": {"interval_size": None},
     "1-SE step": {"interval_size": None, "choose": "one_se"},
     "20 intervals, best": {},

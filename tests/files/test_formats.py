@@ -136,9 +136,25 @@ def write_as_cells_and_sparse(table, file):
     file["X"].attrs["MATLAB_sparse"] = len(table)
 
 
+def write_opendocument(table, path):
+    def cell(value):
+        kind, entry = ("string", "string-value") if isinstance(value, str) else ("float", "value")
+        return f'<table:table-cell office:value-type="{kind}" office:{entry}="{value}"/>'
+
+    cells = [["", *table.columns], *table.itertuples()]
+    rows = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in cells)
+    empty = '<table:table-cell table:number-columns-repeated="1024"/>'
+    rows += f'<table:table-row table:number-rows-repeated="1000000">{empty}</table:table-row>'
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="a">{rows}</table:table>')
+
+
 WRITERS = {
     "a.xlsx": lambda table, path: table.to_excel(path, startrow=3, startcol=1),
     "turned.xlsx": lambda table, path: table.T.rename(float).to_excel(path),
+    "a.ods": write_opendocument,
     "a.parquet": lambda table, path: table.to_parquet(path),
     "column.parquet": lambda table, path: table.reset_index(names="id").to_parquet(path),
     "text.xls": lambda table, path: table.to_csv(path, sep="\t"),

@@ -35,7 +35,7 @@ def run_bve(
     if exclude:
         study = _without(study, _columns_in(exclude, study))
     kept = _columns_in(keep, study) or None
-    selector = BVE(**defaults | settings | {"keep": kept, "seed": checking.seed})
+    selector = BVE(**defaults | settings).set_params(keep=kept, seed=checking.seed)
     note(*study.account())
     n_folds = checking.n_folds(study)
     run = BveRun(study, selector, n_repeats=checking.repeats)

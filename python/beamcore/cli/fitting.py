@@ -1,6 +1,6 @@
 """The steps that every searching command takes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
@@ -95,13 +95,13 @@ def kept_if_stopped(run: Run) -> Iterator[None]:
         run.was_interrupted = True
 
 
-def conclude(run: Run, scores: Iterable[Score], verdicts: Sequence[str] = ()) -> None:
+def conclude(run: Run, scores: Iterable[Score], verdicts: Iterable[str] = ()) -> None:
     """Prints the run's figures, and passes on a Ctrl-C that was held back."""
     click.echo()
     for score in scores:
         click.echo(f"{score.label + ':':<29}{score.value:>8}  ({score.detail})")
-    if verdicts:
-        click.echo("\n".join(["", *verdicts]))
+    if lines := list(verdicts):
+        click.echo("\n".join(["", *lines]))
     if run.was_interrupted:
         raise KeyboardInterrupt
 

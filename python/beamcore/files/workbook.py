@@ -5,7 +5,7 @@ import io
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from python_calamine import CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineSheet, CalamineWorkbook, MergedCellsNotSupported
 
 from beamcore.common.settings import listing, suggestion
 from beamcore.files import names
@@ -31,11 +31,11 @@ class Workbook:
             self._cells: dict[str, list[list[Any]]] = {}
             n_cells = 0
             for title in book.sheet_names:
-                sheet = book.get_sheet_by_name(title, load_merged_cells=True)
+                sheet, merged = _sheet_and_merges(book, title)
                 last_row, last_column = sheet.end or (0, 0)
                 n_cells += (last_row + 1) * (last_column + 1)
                 require_small_workbook(source.name, title, n_cells)
-                self._cells[title] = _cells_of(sheet)
+                self._cells[title] = _cells_of(sheet, merged)
         self.titles = [title for title, rows in self._cells.items() if _is_table(rows)]
         if not self.titles:
             raise ValueError(f"{source.name}: no sheet holds a table.")
@@ -74,10 +74,18 @@ class Workbook:
             yield [text for cell in cells if (text := _as_text(cell))]
 
 
-def _cells_of(sheet: CalamineSheet) -> list[list[Any]]:
+def _sheet_and_merges(book: CalamineWorkbook, title: str) -> tuple[CalamineSheet, list[Any]]:
+    try:
+        sheet = book.get_sheet_by_name(title, load_merged_cells=True)
+    except MergedCellsNotSupported:  # as in OpenDocument
+        return book.get_sheet_by_name(title, load_merged_cells=False), []
+    return sheet, sheet.merged_cell_ranges or []
+
+
+def _cells_of(sheet: CalamineSheet, merged: list[Any]) -> list[list[Any]]:
     """A merged cell's value stands in all that it covers, unless it is a title."""
     rows = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
+    for (top, left), (bottom, right) in merged:
         if top < len(rows) and left < len(rows[top]) and sum(c != "" for c in rows[top]) > 1:
             for row in rows[top : bottom + 1]:
                 row[left : right + 1] = [rows[top][left]] * len(row[left : right + 1])
