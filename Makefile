@@ -12,26 +12,20 @@ demo: build/venv-demo/installed
 test: build/venv-test/installed
 	build/venv-test/bin/python -m pytest
 
-# Installs one of the project's extras beside the test environment's.
-add_extra = build/venv-test/bin/pip install -q $$(build/venv-test/bin/python -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies']['$(1)'])")
-
-test-builds: build/venv-test/installed
-	$(call add_extra,builds)
+test-builds: build/venv-test/tools
 	build/venv-test/bin/python -m pytest tests/builds
 
-docs: build/venv-test/installed
-	$(call add_extra,docs)
+docs: build/venv-test/tools
 	build/venv-test/bin/python -m sphinx --quiet --fail-on-warning --fresh-env docs build/docs
 
 # Needs clang-tidy, and the compile commands that `make test` leaves behind.
 lint: export PATH := $(CURDIR)/build/venv-test/bin:$(PATH)
-lint: build/venv-test/installed
-	$(call add_extra,lint)
+lint: build/venv-test/tools
 	ruff check
 	ruff format --check
 	mypy
 	clang-format --dry-run --Werror $(C_FILES)
-	python .ci/tidy.py
+	nice python .ci/tidy.py
 
 bench: build/venv-demo/installed
 	build/venv-demo/bin/python -m bench $(SUITES)
@@ -43,4 +37,8 @@ build/venv-test/installed: EXTRAS := [test]
 build/venv-%/installed: $(SOURCES)
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install -q ".$(EXTRAS)"
+	touch $@
+
+build/venv-test/tools: build/venv-test/installed
+	$(@D)/bin/pip install -q $$($(@D)/bin/python -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies']['tools'])")
 	touch $@
