@@ -90,10 +90,12 @@ def test_a_selector_knows_columns_whose_names_are_numbers(spectra, wavelengths):
 
 
 @pytest.fixture(params=["beam", "bve"])
-def job(request, cohort, spectra):
-    """A fit of six stages."""
+def job(request):
+    """A fit of six stages, large enough to use its threads."""
     if request.param == "beam":
+        cohort = datasets.simulate_cohort(n_samples=250, n_features=200, n_planted=40)
         return BeamClassifier(k_stop=6, n_threads=2), cohort.X, cohort.y
+    spectra = datasets.simulate_spectra(n_samples=60, n_features=200)
     return BVE(n_steps=6, n_components=9, n_folds=9, n_threads=2), spectra.X, spectra.y
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from beamcore import AbsentFeaturesWarning, BeamClassifier, _core
+from beamcore import AbsentFeaturesWarning, BeamClassifier, _core, datasets
 from beamcore.beam.options import beam_options
 from support import found_by
 
@@ -49,7 +49,8 @@ def test_order_and_units_of_a_named_table_do_not_matter(cohort):
 
 
 @pytest.mark.parametrize("method", ["LimitedExhaustive", "ParallelForward"])
-def test_threads_and_targets_change_no_bit(cohort, method, cpu_target, monkeypatch):
+def test_threads_and_targets_change_no_bit(method, cpu_target, monkeypatch):
+    cohort = datasets.simulate_cohort(n_samples=800, n_features=300, n_planted=60)  # worth threads
     classifier = BeamClassifier(method=method, language="ter,ratio", data_type="log,prev", k_stop=6)
     results = [
         found_by(classifier.set_params(n_threads=n).fit(cohort.X, cohort.y)) for n in (1, 3, 10)

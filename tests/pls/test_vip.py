@@ -91,10 +91,9 @@ def test_the_selector_clips_components_and_is_never_empty(spectra):
     assert VIPElimination(vip_threshold=100).fit(spectra.X, spectra.y).support_.all()
 
 
-def test_threads_change_no_bit(spectra):
-    one, ten = (
-        VIPElimination(n_threads=n).fit(spectra.X, spectra.y).rounds_["error"] for n in (1, 10)
-    )
+def test_threads_change_no_bit():
+    X, Y = make_regression("smooth", 120, 200, 1, seed=0)  # worth threads
+    one, ten = (VIPElimination(n_threads=n).fit(X, Y[:, 0]).rounds_["error"] for n in (1, 10))
     assert one.equals(ten)
 
 

@@ -60,7 +60,7 @@ int main() {
     int64_t n_in_regions = 0;
     // A helper that starts late may get no task.
     for (int attempt = 0; attempt < 20 && n_in_regions == 0; ++attempt)
-      n_in_regions = fail_in_turn(call, call.takes("labels") ? 900 : 120, 150);
+      n_in_regions = fail_in_turn(call, call.takes("labels") ? 900 : 150, 150);
     record(n_in_regions > 0, call.name, __LINE__);
   }
   return n_failures > 0 ? 1 : 0;

@@ -20,7 +20,8 @@ namespace {
 constexpr int kMaxThreads = 1024;
 // More could only slow a search, and OpenMP ends the process if it cannot start one.
 constexpr int kMostThreadsPerCore = 10;
-constexpr double kCostWorthThreads = 1e6;
+// About a millisecond. On a busy machine, waking threads for less can take longer than it saves.
+constexpr double kCostWorthThreads = 1e7;
 constexpr std::chrono::milliseconds kReportInterval{50};
 // While others finish tasks of this cost, the calling thread goes on reporting.
 constexpr double kCostWorthWatching = 1e8;
