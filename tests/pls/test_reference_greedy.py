@@ -36,7 +36,8 @@ def test_long_paths_repeat_on_any_threads_and_target(reference, name, cpu_target
     table = np.loadtxt(reference / f"data/pls/{name}.csv", delimiter=",", skiprows=1)
 
     def fit(n_threads):
-        return BVE(n_components=8, n_steps=None, n_threads=n_threads).fit(table[:, 1:], table[:, 0])
+        selector = BVE(n_components=8, n_steps=None, n_folds=6, n_threads=n_threads)
+        return selector.fit(table[:, 1:], table[:, 0])
 
     first, *others = map(fit, (1, 3, 10))
     for other in others:
