@@ -1,6 +1,7 @@
 """Runs clang-tidy on every C and C++ source, and through them on every header."""
 
 import json
+import re
 import os
 import subprocess
 import sys
@@ -13,7 +14,7 @@ import pybind11
 ROOT = Path(__file__).resolve().parents[1]
 NATIVE_BUILD = ROOT / "build/native"
 DATABASE = ROOT / "build/tidy"
-GCC_ONLY = "-fno-predictive-commoning"
+GCC_ONLY = r"-fno-(predictive-commoning|tree-loop-distribute-patterns)"
 COMPILERS = {".c": "cc", ".cpp": "c++ -std=c++17"}
 
 
@@ -58,7 +59,7 @@ def tidy(source: Path) -> bool:
 def main() -> int:
     # A kernel is compiled once per CPU target, and the last command, for the widest, is checked.
     built = json.loads((NATIVE_BUILD / "compile_commands.json").read_text())
-    commands = {Path(entry["file"]): entry["command"].replace(GCC_ONLY, "") for entry in built}
+    commands = {Path(entry["file"]): re.sub(GCC_ONLY, "", entry["command"]) for entry in built}
     commands |= commands_outside_cmake()
     sources = [
         path

@@ -117,6 +117,7 @@ def searches(draw):
 
 @given(search=searches())
 @example(search=(("counts", 9, 9, 9, 0), {"language": "bin,ter,ratio", "max_nb_of_models": 12}))
+@example(search=(("sparse", 13, 2, 6, 2), {"normalize": None, "max_nb_of_models": 12}))
 def test_search_equals_brute_force(search, device):
     table, settings = search
     X, y = make_table(*table)

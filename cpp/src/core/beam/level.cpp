@@ -21,12 +21,13 @@ Features first_of_each_sign(const Features& pool, int64_t n_negative, int64_t n_
   return taken;
 }
 
-// Half of `size` from each sign, the spare slot to the positive one. What one sign lacks, the
-// other makes up.
+// Half of `size` from each sign, the spare slot to the positive one. If one sign has less than
+// its half, the other makes it up.
 Features sign_balanced(const Features& pool, int64_t size, const std::vector<int8_t>& signs) {
   const auto n = static_cast<int64_t>(pool.size());
   const int64_t positives = count_positive(pool.data(), n, signs.data());
-  const int64_t n_negative = std::max(size - positives, std::min(size / 2, n - positives));
+  const int64_t n_negative =
+      positives < size / 2 ? size - positives : std::min(size / 2, n - positives);
   return first_of_each_sign(pool, n_negative, size - n_negative, signs);
 }
 
