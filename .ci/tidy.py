@@ -1,8 +1,8 @@
 """Runs clang-tidy on every C and C++ source, and through them on every header."""
 
 import json
-import re
 import os
+import re
 import subprocess
 import sys
 import sysconfig
