@@ -248,9 +248,11 @@ def test_included_and_excluded_features_hold_for_every_model(cohort, fitted):
         classifier.set_params(exclude_features=[noise]).fit(cohort.X, cohort.y)
 
 
-def test_a_pruned_pool_of_one_sign_is_filled_from_that_sign():
+@pytest.mark.parametrize("k", [1, 3])
+def test_a_pruned_pool_that_lacks_positives_is_filled_with_negatives(k):
     X = np.random.default_rng(0).random((40, 6)) + (np.arange(40) < 20)[:, None]
-    settings = {"normalize": None, "k_stop": 1, "max_nb_of_models": 1}
+    X[:, : k // 2] = 2 - X[:, : k // 2]
+    settings = {"normalize": None, "k_start": k, "k_stop": k, "max_nb_of_models": 1}
     assert BeamClassifier(**settings).fit(X, np.arange(40) >= 20).n_models_scored_ == 1
 
 

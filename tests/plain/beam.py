@@ -182,7 +182,7 @@ class Search:
             negative, positive, h = self.of_sign(pool, -1), self.of_sign(pool, 1), m // 2
             if len(negative) < h:
                 both = negative + positive[: m - len(negative)]
-            elif len(positive) < h:
+            elif len(positive) < h or h + len(positive) < k:
                 both = positive + negative[: m - len(positive)]
             else:
                 both = negative[:h] + positive[: m - h]

@@ -22,12 +22,14 @@ Features first_of_each_sign(const Features& pool, int64_t n_negative, int64_t n_
 }
 
 // Half of `size` from each sign, the spare slot to the positive one. If one sign has less than
-// its half, the other makes it up.
-Features sign_balanced(const Features& pool, int64_t size, const std::vector<int8_t>& signs) {
+// its half, or the spare slot is needed to reach `least`, the other makes it up.
+Features sign_balanced(const Features& pool, int64_t size, int64_t least,
+                       const std::vector<int8_t>& signs) {
   const auto n = static_cast<int64_t>(pool.size());
   const int64_t positives = count_positive(pool.data(), n, signs.data());
-  const int64_t n_negative =
-      positives < size / 2 ? size - positives : std::min(size / 2, n - positives);
+  const int64_t half = size / 2;
+  const bool lacks_positives = positives < half || half + positives < least;
+  const int64_t n_negative = lacks_positives ? size - positives : std::min(half, n - positives);
   return first_of_each_sign(pool, n_negative, size - n_negative, signs);
 }
 
@@ -98,7 +100,7 @@ Level Level::exhaustive(int32_t k, const Features& pool, const std::vector<int8_
   // Beside another language, bin has a list of its own that reaches further down the positives.
   const bool bin_list = pruned && (options.language & BC_BIN) != 0 &&
                         static_cast<int64_t>(positives.size()) > n_chosen;
-  level.add(subsets_of(pruned ? sign_balanced(free, size, signs) : free),
+  level.add(subsets_of(pruned ? sign_balanced(free, size, n_chosen, signs) : free),
             bin_list ? kAllPositive : 0);
   if (bin_list) level.add(subsets_of(positives), kMixed | kAllNegative);
   return level;
