@@ -20,11 +20,13 @@ find_package(Threads REQUIRED)
 
 set(kernel_sources
     src/kernels/bound_continuous.cpp src/kernels/rank_continuous.cpp src/kernels/rank_prevalence.cpp
-    src/kernels/resample_thresholds.cpp src/kernels/score_removals.cpp src/kernels/table.cpp)
-# Beam scores must have the same bits everywhere, so only the PLS kernel may fuse a multiply-add.
+    src/kernels/resample_thresholds.cpp src/kernels/score_removals.cpp
+    src/kernels/screen_removals.cpp src/kernels/table.cpp)
+# Beam scores must have the same bits everywhere, so only the PLS kernels may fuse a multiply-add.
 set(arithmetic_flags -ffp-contract=off -fno-math-errno -fno-trapping-math)
-# It also clears a few sums at a time, for which a call to memset is slow.
-set_source_files_properties(src/kernels/score_removals.cpp PROPERTIES COMPILE_OPTIONS
+# They also clear a few sums at a time, for which a call to memset is slow.
+set_source_files_properties(src/kernels/score_removals.cpp src/kernels/screen_removals.cpp
+                            PROPERTIES COMPILE_OPTIONS
                             "-ffp-contract=fast;$<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>")
 # Carrying loads from one turn of a loop to the next would push the counting loop out of registers.
 set_source_files_properties(src/kernels/rank_prevalence.cpp PROPERTIES COMPILE_OPTIONS

@@ -33,26 +33,28 @@ void check_options(const bc_bve_options& options) {
 }
 
 // The sets of columns that may leave, each as a whole, in the order of their first columns.
-std::vector<Indices> removable_groups(int64_t p, const bc_bve_options& options) {
+ColumnSets removable_groups(int64_t p, const bc_bve_options& options) {
   const auto label_of = [&](int64_t column) {
     return options.column_groups != nullptr ? options.column_groups[column] : column;
   };
   Indices kept = checked_indices(options.keep, p, "keep");
   std::transform(kept.begin(), kept.end(), kept.begin(), label_of);
   std::sort(kept.begin(), kept.end());
-  Indices columns = all_indices(p);
+  ColumnSets groups{{0}, all_indices(p)};
+  Indices& columns = groups.columns;
   std::stable_sort(columns.begin(), columns.end(),
                    [&](int64_t a, int64_t b) { return label_of(a) < label_of(b); });
-  std::vector<Indices> groups;
-  groups.reserve(p);
-  for (const int64_t column : columns) {
-    if (std::binary_search(kept.begin(), kept.end(), label_of(column))) continue;
-    if (groups.empty() || label_of(groups.back().front()) != label_of(column))
-      groups.emplace_back();
-    groups.back().push_back(column);
+  Indices removable;
+  for (int64_t end = 1; end <= p; ++end) {
+    const int64_t label = label_of(columns[end - 1]);
+    if (end < p && label_of(columns[end]) == label) continue;
+    if (!std::binary_search(kept.begin(), kept.end(), label)) removable.push_back(groups.size());
+    groups.starts.push_back(end);
   }
-  std::sort(groups.begin(), groups.end());
-  return groups;
+  std::sort(removable.begin(), removable.end(), [&](int64_t a, int64_t b) {
+    return columns[groups.starts[a]] < columns[groups.starts[b]];
+  });
+  return groups.only(removable);
 }
 
 // One subset of the beam.
@@ -85,8 +87,7 @@ class Search {
 
   // How many steps there can be at most.
   [[nodiscard]] int32_t step_limit() const {
-    const auto n_groups = static_cast<int64_t>(groups_.size());
-    const int64_t removals = std::clamp<int64_t>(n_columns_ - min_features_, 0, n_groups);
+    const int64_t removals = std::clamp<int64_t>(n_columns_ - min_features_, 0, groups_.size());
     const int64_t per_step = options_.column_groups == nullptr ? options_.removals_per_step : 1;
     const auto most = static_cast<int32_t>((removals + per_step - 1) / per_step);
     return options_.n_steps > 0 ? std::min(options_.n_steps, most) : most;
@@ -94,31 +95,30 @@ class Search {
 
   BveStep start() {
     Subset all{
-        all_indices(n_columns_), all_indices(static_cast<int64_t>(groups_.size())), 0, 0, {}};
-    Candidates nothing;
-    nothing.add({});
-    set_scores(all, scorer_.score(all.columns, nothing, 1, all.columns), 0);
+        all_indices(n_columns_), all_indices(groups_.size()), 0, 0, {}};
+    const ColumnSets nothing{{0, 0}, {}};
+    set_scores(all, scorer_.score(all.columns, nothing, 1, {all.columns, 1}), 0);
     beam_ = {all};
     return describe(all, all);
   }
 
   // Returns false if no subset has a group to spare.
-  bool advance(std::vector<BveStep>& steps) {
-    Indices cover;
+  bool advance(std::vector<BveStep>& steps, int64_t n_steps_left) {
+    Outlook outlook{{}, n_steps_left};
     for (const Subset& subset : beam_) {
       Indices wider;
-      std::set_union(cover.begin(), cover.end(), subset.columns.begin(), subset.columns.end(),
+      std::set_union(outlook.cover.begin(), outlook.cover.end(), subset.columns.begin(), subset.columns.end(),
                      std::back_inserter(wider));
-      cover = std::move(wider);
+      outlook.cover = std::move(wider);
     }
     std::vector<Moves> moves;
     Vector candidate_rmse;
     for (const Subset& subset : beam_) {
-      moves.push_back(score_groups(subset, subset.groups, n_scores_needed(subset), cover));
+      moves.push_back(score_groups(subset, subset.groups, n_scores_needed(subset), outlook));
       if (moves.size() == 1 && options_.keep_candidate_scores != 0) {
         candidate_rmse = by_column(moves.front());
       }
-      if (options_.removals_per_step > 1) moves.back() = after_early_removals(moves.back(), cover);
+      if (options_.removals_per_step > 1) moves.back() = after_early_removals(moves.back(), outlook);
     }
     std::vector<Subset> next = best_subsets(moves);
     if (next.empty()) return false;
@@ -146,7 +146,7 @@ class Search {
 
  private:
   [[nodiscard]] bool can_spare(const Subset& subset, int64_t group) const {
-    return count_of(subset.columns) - count_of(groups_[group]) >= min_features_;
+    return count_of(subset.columns) - groups_.size_of(group) >= min_features_;
   }
 
   // Of the best, in order. Near the floor, a step's later removals may have to pass over groups
@@ -154,14 +154,14 @@ class Search {
   [[nodiscard]] int64_t n_scores_needed(const Subset& subset) const {
     const int64_t per_step = options_.removals_per_step;
     int64_t largest = 1;
-    for (const int64_t group : subset.groups) largest = std::max(largest, count_of(groups_[group]));
+    for (const int64_t group : subset.groups) largest = std::max(largest, groups_.size_of(group));
     const bool may_pass_over = per_step > 1 && largest > 1 &&
                                count_of(subset.columns) - per_step * largest < min_features_;
     return may_pass_over ? count_of(subset.groups) : options_.beam_width + per_step - 1;
   }
 
   [[nodiscard]] Subset without_group(const Subset& subset, int64_t group) const {
-    return {without(subset.columns, groups_[group]), without(subset.groups, {group}), 0, 0, {}};
+    return {without(subset.columns, groups_.at(group)), without(subset.groups, {group}), 0, 0, {}};
   }
 
   static void set_scores(Subset& subset, const RemovalScores& scores, int64_t candidate) {
@@ -170,17 +170,14 @@ class Search {
     subset.fold_rmse = scores.fold_rmse.col(candidate);
   }
 
-  Moves score_groups(Subset subset, const Indices& groups, int64_t n_exact, const Indices& cover) {
+  Moves score_groups(Subset subset, const Indices& groups, int64_t n_exact, const Outlook& outlook) {
+    Indices spare;
+    std::copy_if(groups.begin(), groups.end(), std::back_inserter(spare),
+                 [&](int64_t group) { return can_spare(subset, group); });
     Moves moves{std::move(subset), {}, {}};
-    Candidates candidates;
-    for (const int64_t group : groups) {
-      if (!can_spare(moves.from, group)) continue;
-      moves.groups.push_back(group);
-      candidates.add(groups_[group]);
-    }
-    if (candidates.size() > 0) {
-      moves.scores = scorer_.score(moves.from.columns, candidates, n_exact, cover);
-    }
+    if (spare.empty()) return moves;
+    moves.scores = scorer_.score(moves.from.columns, groups_.only(spare), n_exact, outlook);
+    for (const int64_t candidate : moves.scores.candidates) moves.groups.push_back(spare[candidate]);
     return moves;
   }
 
@@ -201,13 +198,13 @@ class Search {
 
   // With several removals a step, all but the last go by their scores alone. The runners-up are
   // then scored again for the last place, so that the step's score is that of its subset.
-  Moves after_early_removals(const Moves& single, const Indices& cover) {
+  Moves after_early_removals(const Moves& single, const Outlook& outlook) {
     Indices leaving;
     Indices runners_up;
     int64_t n_left = count_of(single.from.columns);
     visit_best_first(single.scores.rmse, [&](int64_t candidate) {
       const int64_t group = single.groups[candidate];
-      const int64_t size = count_of(groups_[group]);
+      const int64_t size = groups_.size_of(group);
       if (count_of(leaving) == options_.removals_per_step) {
         runners_up.push_back(group);
       } else if (n_left - size >= min_features_) {
@@ -224,7 +221,7 @@ class Search {
     std::sort(runners_up.begin(), runners_up.end());
     Subset rest = single.from;
     for (const int64_t group : leaving) rest = without_group(rest, group);
-    return score_groups(std::move(rest), runners_up, options_.beam_width, cover);
+    return score_groups(std::move(rest), runners_up, options_.beam_width, outlook);
   }
 
   [[nodiscard]] std::vector<Subset> best_subsets(const std::vector<Moves>& all_moves) const {
@@ -253,7 +250,7 @@ class Search {
   [[nodiscard]] Vector by_column(const Moves& moves) const {
     Vector scores = Vector::Constant(n_columns_, kNoCandidate);
     for (int64_t candidate = 0; candidate < count_of(moves.groups); ++candidate) {
-      scores(groups_[moves.groups[candidate]]).setConstant(moves.scores.rmse[candidate] * unit_);
+      scores(groups_.at(moves.groups[candidate])).setConstant(moves.scores.rmse[candidate] * unit_);
     }
     return scores;
   }
@@ -275,7 +272,7 @@ class Search {
   const bc_bve_options& options_;
   int64_t n_columns_;
   double unit_;  // from the scorer's units to y's own
-  std::vector<Indices> groups_;
+  ColumnSets groups_;
   RemovalScorer scorer_;
   int64_t min_features_;
   std::vector<Subset> beam_;  // best first
@@ -321,7 +318,7 @@ BveOutcome eliminate(const MatrixView& x, const MatrixView& y, const bc_bve_opti
   try {
     for (int32_t step = 1; step <= n_steps; ++step) {
       execution.start_stage(step);
-      if (!search.advance(outcome.steps)) break;
+      if (!search.advance(outcome.steps, n_steps - step + 1)) break;
       execution.finish_stage();
     }
   } catch (const Cancelled&) {

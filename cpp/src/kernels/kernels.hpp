@@ -81,7 +81,8 @@ struct Resamples {
 };
 
 // One fold of a PLS problem, in a basis of `rank` vectors that makes its Gram matrix tridiagonal.
-// That matrix is X'X in the primal form and XX' in the dual one. Matrices are column-major.
+// That matrix is X'X in the primal form and XX' in the dual one, where the first vector is along
+// the first target. Matrices are column-major.
 struct PlsBasis {
   bool dual;
   int64_t rank;
@@ -144,6 +145,10 @@ struct Kernels {
   // `errors` may be null. If not, it gets the held-out errors of the only candidate and target.
   void (*score_removals)(const RemovalRequest&, const PlsBasis&, Scratch, RemovalScore* out,
                          double* errors);
+
+  // The same in about half the time, but with less care where a fit is exact. It takes the dual
+  // form with one target, one held-out row and one count of components.
+  void (*screen_removals)(const RemovalRequest&, const PlsBasis&, Scratch, RemovalScore* out);
 };
 
 // Null if there is no such target or the processor cannot run it. A null name asks for the best.

@@ -9,6 +9,8 @@ namespace bc::BC_TARGET {
 using Lanes = Doubles;
 constexpr int kBlock = 8;
 
+BC_INLINE int64_t padded(int64_t n) { return (n + kBlock - 1) / kBlock * kBlock; }
+
 // Elements [first, first + kSize) of a vector, held in registers. A loop over blocks can do many
 // operations for one load and one store. Its `vectors` are `count` consecutive ones of length n.
 template <int kSize>
@@ -36,6 +38,11 @@ struct BlockOf {
     for (int i = 0; i < kSize; ++i) vector[first + i] = at[i];
   }
 
+  BC_INLINE void multiply(Lanes factor) {
+#pragma GCC unroll 12
+    for (int i = 0; i < kSize; ++i) at[i] *= factor;
+  }
+
   // Takes off the sum of weights[j] * vectors[j]. `vectors` may be of scalars, for all lanes alike.
   template <class Element>
   BC_INLINE void subtract(const Element* vectors, int64_t count, const Lanes* weights) {
@@ -48,15 +55,17 @@ struct BlockOf {
   }
 
   // Adds its share of vectors[j]'v to out[j].
-  BC_INLINE void add_dots(const Lanes* vectors, int64_t count, Lanes* out) const {
-    const Lanes* part = vectors + first;
+  template <class Element>
+  BC_INLINE void add_dots(const Element* vectors, int64_t count, Lanes* out) const {
+    const Element* part = vectors + first;
     for (const Lanes* end = out + count; out < end; ++out, part += n) *out += dot(part);
   }
 
   [[nodiscard]] BC_INLINE Lanes squared_norm() const { return dot(at); }
 
  private:
-  BC_INLINE Lanes dot(const Lanes* part) const {
+  template <class Element>
+  BC_INLINE Lanes dot(const Element* part) const {
     constexpr int kSums = kSize < 2 ? 1 : 2;  // so that they hide each other's latency
     Lanes sums[kSums];
 #pragma GCC unroll 12

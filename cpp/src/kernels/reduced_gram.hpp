@@ -64,6 +64,10 @@ class ReducedGram {
     // These two make v -= z (z'probe), a block at a time.
     BC_INLINE void add_probe(const Block& probe) const { probe.add_dots(columns, count, products); }
     BC_INLINE void take_from(Block& v) const { v.subtract(columns, count, products); }
+    // The whole probe is the first unit vector of length n.
+    BC_INLINE void probe_first(int64_t n) const {
+      for (int64_t j = 0; j < count; ++j) products[j] = columns[j * n];
+    }
   };
 
   // For a component's own probe. `own_only` keeps what the last call found for those that are gone.
@@ -73,6 +77,11 @@ class ReducedGram {
                       probes_ + component * most_ + first};
     clear(terms.products, terms.count);
     return terms;
+  }
+
+  // As the last call for that component left them.
+  [[nodiscard]] BC_INLINE Terms terms_of(int64_t component) const {
+    return {removed_, n_removed_, probes_ + component * most_};
   }
 
   void remove_columns(const Lanes* probe, Lanes* v) {

@@ -103,7 +103,7 @@ class RemovalSolver {
         n_components_(request.n_components),
         fewest_(request.fewest_components),
         q_(basis.n_targets),
-        n_((basis.rank + kBlock - 1) / kBlock * kBlock),
+        n_(padded(basis.rank)),
         gram_(request, basis, n_),
         steering_(request, basis, gram_, n_) {
     Lanes* shared = nullptr;

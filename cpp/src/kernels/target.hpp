@@ -16,6 +16,8 @@ void rank_prevalence(const RankingRequest& request, const PresenceColumns& colum
 void resample_thresholds(const SortedScores& sorted, const Resamples& resamples, double* out);
 void score_removals(const RemovalRequest& request, const PlsBasis& basis, Scratch scratch,
                     RemovalScore* out, double* errors);
+void screen_removals(const RemovalRequest& request, const PlsBasis& basis, Scratch scratch,
+                     RemovalScore* out);
 
 #if defined(__AVX512F__)
 constexpr int kVectorBytes = 64;

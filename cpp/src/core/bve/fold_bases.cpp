@@ -23,8 +23,8 @@ FoldBases::FoldBases(const std::vector<Fold>& folds, const bc_bve_options& optio
     : folds_(folds), options_(options), execution_(execution), bases_(folds.size()) {}
 
 // Each column removed since a basis was built adds a term to every product. A new basis is due
-// when those terms have cost as much as building it.
-int64_t FoldBases::most_removals(int64_t n_columns, int64_t n_candidates) const {
+// when those terms have cost as much as building it, and would again in the steps that are left.
+int64_t FoldBases::most_removals(int64_t n_columns, int64_t n_candidates, int64_t n_steps) const {
   constexpr double kCostOfTerm = 5;  // per element, in the units of FoldBasis::cost
   const Fold& fold = folds_.front();
   const Index q = fold.n_targets();
@@ -32,15 +32,16 @@ int64_t FoldBases::most_removals(int64_t n_columns, int64_t n_candidates) const 
   const auto elements =
       static_cast<double>(std::min(fold.n_train(), n_columns) * n_products *
                           std::max<int64_t>(n_candidates, 8) * options_.beam_width);
-  return std::llround(std::sqrt(2 * FoldBasis::cost(fold, n_columns) / (kCostOfTerm * elements)));
+  const double n_terms = FoldBasis::cost(fold, n_columns) / (kCostOfTerm * elements);
+  return std::llround(std::max(std::sqrt(2 * n_terms), n_terms / static_cast<double>(n_steps)));
 }
 
-void FoldBases::serve(const Indices& subset, int64_t n_candidates, const Indices& cover) {
-  const int64_t most_gone = most_removals(count_of(subset), n_candidates);
+void FoldBases::serve(const Indices& subset, int64_t n_candidates, const Outlook& outlook) {
+  const int64_t most_gone = most_removals(count_of(subset), n_candidates, outlook.n_steps);
   const auto serves = [&](const Indices& columns) {
     return count_of(columns) - count_of(subset) <= most_gone && contains(columns, subset);
   };
-  if (!are_built_ || !serves(columns_)) renew(serves(cover) ? cover : subset);
+  if (!are_built_ || !serves(columns_)) renew(serves(outlook.cover) ? outlook.cover : subset);
 }
 
 bool FoldBases::renew(const Indices& subset) {
@@ -55,7 +56,15 @@ int64_t FoldBases::folds_at_once() const {
   return std::clamp<int64_t>(std::llround(kMostBytes / bytes), 1, count_of_folds());
 }
 
-Estimates FoldBases::estimate(const Indices& subset, const Candidates& candidates, Want want) {
+// The dual form has a kernel for them. In the primal one they save only the held-out rows.
+bool FoldBases::floors_cost_less() const {
+  const Fold& fold = folds_.front();
+  const int64_t p = count_of(columns_);
+  return fold.n_targets() == 1 && n_counts_of(options_) == 1 && are_kept() &&
+         (FoldBasis::is_dual(fold, p) || std::min(fold.n_test(), p) >= 2 * options_.pls.n_components + 8);
+}
+
+Estimates FoldBases::estimate(const Indices& subset, const ColumnSets& candidates, Want want) {
   const Indices gone = places_in(columns_, without(columns_, subset));
   Indices place_of(columns_.back() + 1);
   for (int64_t i = 0; i < count_of(columns_); ++i) place_of[columns_[i]] = i;
@@ -110,10 +119,14 @@ Estimates FoldBases::estimate(const Indices& subset, const Candidates& candidate
         count * n_parts, static_cast<double>(count * n) * cost_each, [&](int64_t task, int thread) {
           const int64_t fold = first + task / n_parts;
           const int64_t begin = task % n_parts * step;
-          const FoldBasis& basis = bases_[fold];
-          kernels.score_removals(request(&candidates.starts[begin], std::min(step, n - begin)),
-                                 want == Want::kFloors ? basis.projected() : basis.view(),
-                                 execution_.scratch(thread), estimates.at(fold, begin), nullptr);
+          const RemovalRequest part = request(&candidates.starts[begin], std::min(step, n - begin));
+          const PlsBasis basis = want == Want::kFloors ? bases_[fold].projected() : bases_[fold].view();
+          RemovalScore* out = estimates.at(fold, begin);
+          if (want == Want::kFloors && basis.dual) {
+            kernels.screen_removals(part, basis, execution_.scratch(thread), out);
+          } else {
+            kernels.score_removals(part, basis, execution_.scratch(thread), out, nullptr);
+          }
         });
     if (!are_kept()) std::fill_n(bases_.begin() + first, count, FoldBasis());
   }

@@ -3,23 +3,10 @@
 
 #include <vector>
 
+#include "core/bve/column_sets.hpp"
 #include "core/bve/fold_basis.hpp"
 
 namespace bc {
-
-// Candidate c is columns[starts[c] ... starts[c + 1]). It may be empty.
-struct Candidates {
-  Indices starts{0};
-  Indices columns;
-  void add(const Indices& set) {
-    columns.insert(columns.end(), set.begin(), set.end());
-    starts.push_back(count_of(columns));
-  }
-  [[nodiscard]] Indices at(int64_t c) const {
-    return {columns.begin() + starts[c], columns.begin() + starts[c + 1]};
-  }
-  [[nodiscard]] int64_t size() const { return count_of(starts) - 1; }
-};
 
 // The kernel's results, by fold, candidate and count of components.
 class Estimates {
@@ -49,12 +36,18 @@ inline int32_t n_counts_of(const bc_bve_options& options) {
   return options.choose_components != 0 ? options.pls.n_components : 1;
 }
 
+// What the search will ask next, so that one decomposition may serve it all.
+struct Outlook {
+  Indices cover;    // ascending; it contains the subsets of this step
+  int64_t n_steps;  // at most, with this one
+};
+
 class FoldBases {
  public:
   FoldBases(const std::vector<Fold>& folds, const bc_bve_options& options, Execution& execution);
 
-  // Makes them serve `subset`, and if that costs little, the other subsets of `cover` too.
-  void serve(const Indices& subset, int64_t n_candidates, const Indices& cover);
+  // Makes them serve `subset`, and if that costs little, the subsets to come.
+  void serve(const Indices& subset, int64_t n_candidates, const Outlook& outlook);
   // Returns false if they are of exactly this subset already.
   bool renew(const Indices& subset);
   // Otherwise they take too much memory, and each estimate builds them again.
@@ -63,12 +56,13 @@ class FoldBases {
   // kFloors gives squared errors that the true ones do not fall below, at less cost. They are close
   // where a removal changes the fit little. It needs one target and one count of components.
   enum class Want : char { kScores, kFloors };
-  Estimates estimate(const Indices& subset, const Candidates& candidates, Want want);
+  Estimates estimate(const Indices& subset, const ColumnSets& candidates, Want want);
+  [[nodiscard]] bool floors_cost_less() const;
 
  private:
   [[nodiscard]] int64_t count_of_folds() const { return static_cast<int64_t>(folds_.size()); }
   [[nodiscard]] int64_t folds_at_once() const;
-  [[nodiscard]] int64_t most_removals(int64_t n_columns, int64_t n_candidates) const;
+  [[nodiscard]] int64_t most_removals(int64_t n_columns, int64_t n_candidates, int64_t n_steps) const;
 
   const std::vector<Fold>& folds_;
   const bc_bve_options& options_;

@@ -34,7 +34,7 @@ double FoldBasis::bytes(const Fold& fold, Index n_columns) {
 }
 
 void FoldBasis::build(const Fold& fold, const Indices& columns, int32_t n_components) {
-  view_.dual = static_cast<Index>(columns.size()) > fold.n_train();
+  view_.dual = is_dual(fold, count_of(columns));
   if (view_.dual) {
     build_dual(fold, columns);
   } else {
@@ -67,7 +67,7 @@ void FoldBasis::project_on(const Vector& errors) {
   Vector unit = errors.stableNormalized();
   if (!unit.allFinite()) unit.setZero();
   projected_predictor_ = product(predictor_, Use::kTransposed, unit.data());
-  if (view_.dual) projected_columns_ = product(test_columns_, Use::kTransposed, unit.data());
+  if (view_.dual) projected_columns_ = test_columns_.transpose() * unit;
   projected_target_ = test_targets_.col(0).dot(unit);
 }
 
@@ -82,9 +82,10 @@ PlsBasis FoldBasis::projected() const {
 
 void FoldBasis::build_dual(const Fold& fold, const Indices& columns) {
   const Matrix x = fold.train_x(columns);
-  form_ = tridiagonalize(gram(x, Use::kAsIs));
+  const Matrix y = fold.train_y();
+  form_ = tridiagonalize(gram(x, Use::kAsIs), y.col(0));
   columns_ = product(form_.basis, Use::kTransposed, x, Use::kAsIs);
-  start_ = product(form_.basis, Use::kTransposed, fold.train_y(), Use::kAsIs);
+  start_ = product(form_.basis, Use::kTransposed, y, Use::kAsIs);
   test_columns_ = fold.test_xy(columns);
   test_targets_ = test_columns_.rightCols(start_.cols());
   test_columns_.conservativeResize(Eigen::NoChange, x.cols());

@@ -15,6 +15,7 @@ class FoldBasis {
   void project_on(const Vector& errors);
   [[nodiscard]] PlsBasis projected() const;
 
+  static bool is_dual(const Fold& fold, Index n_columns) { return n_columns > fold.n_train(); }
   // Rough multiply-adds to build one, and the bytes that it holds.
   static double cost(const Fold& fold, Index n_columns);
   static double bytes(const Fold& fold, Index n_columns);

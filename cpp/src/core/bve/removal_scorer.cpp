@@ -46,63 +46,51 @@ RemovalScorer::RemovalScorer(const RegressionData& data, const bc_bve_options& o
                  text("Scoring ", p, " columns in ", n_folds(), " folds"), "Use fewer of either.");
 }
 
-RemovalScores RemovalScorer::score(const Indices& subset, const Candidates& candidates,
-                                   int64_t n_exact, const Indices& cover) {
-  bases_.serve(subset, candidates.size(), cover);
-  Estimates estimates = estimate(subset, candidates, n_exact);
-  Indices doubtful = in_doubt(estimates, n_exact);
+RemovalScores RemovalScorer::score(const Indices& subset, const ColumnSets& candidates,
+                                   int64_t n_exact, const Outlook& outlook) {
+  bases_.serve(subset, candidates.size(), outlook);
+  Contenders contenders = estimate(subset, candidates, n_exact);
+  Indices doubtful = in_doubt(contenders.estimates, n_exact);
   // A dominant column that has gone still swamps a basis that was built with it.
   if (count_of(doubtful) > n_exact + 8 && bases_.renew(subset)) {
-    estimates = estimate(subset, candidates, n_exact);
-    doubtful = in_doubt(estimates, n_exact);
+    contenders = estimate(subset, candidates, n_exact);
+    doubtful = in_doubt(contenders.estimates, n_exact);
   }
-  refit(subset, candidates, doubtful, estimates);
-  return pooled(estimates);
+  refit(subset, candidates, doubtful, contenders);
+  return pooled(contenders);
 }
 
-Estimates RemovalScorer::estimate(const Indices& subset, const Candidates& candidates,
+RemovalScorer::Contenders RemovalScorer::estimate(const Indices& subset, const ColumnSets& candidates,
                                   int64_t n_exact) {
-  const int64_t n_held_out = std::min(folds_.front().n_test(), count_of(subset));
-  const bool screening_pays = --calls_until_screening_ < 0 && bases_.are_kept() &&
-                              n_held_out >= 2 * options_.pls.n_components + 8 &&
+  const bool screening_pays = --calls_until_screening_ < 0 && bases_.floors_cost_less() &&
                               candidates.size() >= 64 + 8 * n_exact;
-  return screening_pays && n_targets_ * n_counts_ == 1 && options_.keep_candidate_scores == 0
-             ? screen(subset, candidates, n_exact)
-             : bases_.estimate(subset, candidates, FoldBases::Want::kScores);
+  if (screening_pays && options_.keep_candidate_scores == 0) return screen(subset, candidates, n_exact);
+  return {all_indices(candidates.size()), bases_.estimate(subset, candidates, FoldBases::Want::kScores)};
 }
 
 // Scores the candidates with the lowest floors, and then any whose floors are below those scores.
-// The others keep their floors. Where many must be scored, this is not tried for a while.
-Estimates RemovalScorer::screen(const Indices& subset, const Candidates& candidates,
+// Where many must be scored, this is not tried for a while.
+RemovalScorer::Contenders RemovalScorer::screen(const Indices& subset, const ColumnSets& candidates,
                                 int64_t n_exact) {
   constexpr int64_t kCallsWithoutScreening = 24;
   constexpr int64_t kRunnersUp = 3;
   const int64_t n = candidates.size();
-  Estimates estimates = bases_.estimate(subset, candidates, FoldBases::Want::kFloors);
-  Vector floors = ranges_of(estimates).lowest;
-  std::for_each(estimates.at(0, 0), estimates.at(0, 0) + n_folds() * n,
-                [](RemovalScore& floor) { floor.rounding = 0; });
-  // Returns a score that the best n_exact do not exceed.
-  const auto score_up_to = [&](double cut) {
+  const Vector floors = ranges_of(bases_.estimate(subset, candidates, FoldBases::Want::kFloors)).lowest;
+  const auto up_to = [&](double cut) {
     Indices chosen;
-    Candidates contenders;
     for (int64_t c = 0; c < n; ++c) {
-      if (std::isnan(floors[c]) || !is_tied(floors[c], cut)) continue;
-      chosen.push_back(c);
-      contenders.add(candidates.at(c));
-      floors[c] = std::numeric_limits<double>::quiet_NaN();
+      if (is_tied(floors[c], cut)) chosen.push_back(c);
     }
-    if (chosen.empty()) return kInfinity;
-    if (4 * count_of(chosen) > n + 4 * n_exact) calls_until_screening_ = kCallsWithoutScreening;
-    const Estimates scores = bases_.estimate(subset, contenders, FoldBases::Want::kScores);
-    for (int64_t fold = 0; fold < n_folds(); ++fold) {
-      for (int64_t i = 0; i < count_of(chosen); ++i)
-        *estimates.at(fold, chosen[i]) = *scores.at(fold, i);
-    }
-    return nth_lowest(ranges_of(scores).highest, n_exact);
+    return chosen;
   };
-  score_up_to(score_up_to(nth_lowest(floors, n_exact + kRunnersUp)));
-  return estimates;
+  const auto scored = [&](const Indices& chosen) {
+    if (4 * count_of(chosen) > n + 4 * n_exact) calls_until_screening_ = kCallsWithoutScreening;
+    return Contenders{chosen, bases_.estimate(subset, candidates.only(chosen), FoldBases::Want::kScores)};
+  };
+  Contenders likely = scored(up_to(nth_lowest(floors, n_exact + kRunnersUp)));
+  const Indices possible = up_to(nth_lowest(ranges_of(likely.estimates).highest, n_exact));
+  if (possible.size() > likely.candidates.size()) return scored(possible);
+  return likely;
 }
 
 RemovalScorer::Ranges RemovalScorer::ranges_of(const Estimates& estimates) const {
@@ -148,8 +136,8 @@ Indices RemovalScorer::in_doubt(const Estimates& estimates, int64_t n_exact) con
   return doubtful;
 }
 
-void RemovalScorer::refit(const Indices& subset, const Candidates& candidates,
-                          const Indices& chosen, Estimates& estimates) {
+void RemovalScorer::refit(const Indices& subset, const ColumnSets& candidates,
+                          const Indices& chosen, Contenders& contenders) {
   if (chosen.empty()) return;
   const int64_t passes_each = (2 * int64_t{options_.pls.n_components} + 4) * n_targets_;
   const auto cost_of_pass = static_cast<double>(folds_.front().n_train() * count_of(subset));
@@ -165,15 +153,16 @@ void RemovalScorer::refit(const Indices& subset, const Candidates& candidates,
     const int64_t c = chosen[task / n_folds()];
     const int64_t fold = task % n_folds();
     const Vector errors =
-        folds_[fold].refit_errors(without(subset, candidates.at(c))).tail(n_counts_);
+        folds_[fold].refit_errors(without(subset, candidates.at(contenders.candidates[c]))).tail(n_counts_);
     for (int64_t count = 0; count < n_counts_; ++count)
-      estimates.at(fold, c)[count] = {errors[count], 0};
+      contenders.estimates.at(fold, c)[count] = {errors[count], 0};
   });
 }
 
-RemovalScores RemovalScorer::pooled(const Estimates& estimates) const {
+RemovalScores RemovalScorer::pooled(const Contenders& contenders) const {
+  const Estimates& estimates = contenders.estimates;
   const int64_t n_candidates = estimates.n_candidates();
-  RemovalScores scores{Vector(n_candidates), std::vector<int32_t>(n_candidates),
+  RemovalScores scores{contenders.candidates, Vector(n_candidates), std::vector<int32_t>(n_candidates),
                        Matrix(n_folds(), n_candidates)};
   Vector by_count(n_counts_);
   for (int64_t c = 0; c < n_candidates; ++c) {

@@ -10,6 +10,7 @@ namespace bc {
 
 // In the units of RegressionData::y.
 struct RemovalScores {
+  Indices candidates;  // ascending: those that were scored
   Vector rmse;                        // per candidate
   std::vector<int32_t> n_components;  // per candidate
   Matrix fold_rmse;                   // folds by candidates
@@ -20,11 +21,10 @@ class RemovalScorer {
   RemovalScorer(const RegressionData& data, const bc_bve_options& options, Execution& execution);
 
   // The best `n_exact` scores, and all that could be among or tied with them, are right to about
-  // 1e-10. The rest are right to 1e-7 if the options keep them, and otherwise certainly worse.
-  // `cover` contains `subset` and the subsets of the next calls, so that one decomposition may
-  // serve them all. Both ascend.
-  RemovalScores score(const Indices& subset, const Candidates& candidates, int64_t n_exact,
-                      const Indices& cover);
+  // 1e-10. The rest are right to 1e-7 if the options keep them, and otherwise certainly worse,
+  // or left out. `subset` ascends.
+  RemovalScores score(const Indices& subset, const ColumnSets& candidates, int64_t n_exact,
+                      const Outlook& outlook);
 
   // Whether `score` is the same as the lower score `best`.
   [[nodiscard]] bool is_tied(double score, double best) const {
@@ -38,14 +38,18 @@ class RemovalScorer {
     Vector lowest;
     Vector highest;
   };
+  // Some of the candidates, and an estimate for each of those.
+  struct Contenders {
+    Indices candidates;
+    Estimates estimates;
+  };
 
-  Estimates estimate(const Indices& subset, const Candidates& candidates, int64_t n_exact);
-  Estimates screen(const Indices& subset, const Candidates& candidates, int64_t n_exact);
+  Contenders estimate(const Indices& subset, const ColumnSets& candidates, int64_t n_exact);
+  Contenders screen(const Indices& subset, const ColumnSets& candidates, int64_t n_exact);
   [[nodiscard]] Ranges ranges_of(const Estimates& estimates) const;
   [[nodiscard]] Indices in_doubt(const Estimates& estimates, int64_t n_exact) const;
-  void refit(const Indices& subset, const Candidates& candidates, const Indices& chosen,
-             Estimates& estimates);
-  [[nodiscard]] RemovalScores pooled(const Estimates& estimates) const;
+  void refit(const Indices& subset, const ColumnSets& candidates, const Indices& chosen, Contenders& contenders);
+  [[nodiscard]] RemovalScores pooled(const Contenders& contenders) const;
 
   const bc_bve_options& options_;
   Execution& execution_;

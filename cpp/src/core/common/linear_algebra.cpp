@@ -197,6 +197,15 @@ Tridiagonal tridiagonalize(Matrix symmetric) {
   return form;
 }
 
+// The reduction keeps a matrix's first unit vector, and takes the second along its first column.
+Tridiagonal tridiagonalize(const Matrix& symmetric, const Vector& first) {
+  const Index n = first.size();
+  Matrix bordered(n + 1, n + 1);
+  bordered << 0, first.transpose(), first, symmetric;
+  const Tridiagonal form = tridiagonalize(std::move(bordered));
+  return {form.basis.bottomRightCorner(n, n), form.diagonal.tail(n), form.off_diagonal.tail(n - 1)};
+}
+
 Matrix triangular_factor(Matrix a) {
   if (blas() == nullptr) {
     const Eigen::HouseholderQR<Eigen::Ref<Matrix>> in_place(a);

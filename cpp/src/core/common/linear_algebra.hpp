@@ -27,6 +27,8 @@ struct Tridiagonal {
   Vector off_diagonal;
 };
 Tridiagonal tridiagonalize(Matrix symmetric);
+// The basis starts along `first`, unless that is zero.
+Tridiagonal tridiagonalize(const Matrix& symmetric, const Vector& first);
 
 // The R of a = QR, with no more rows than columns.
 Matrix triangular_factor(Matrix a);

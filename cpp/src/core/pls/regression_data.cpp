@@ -82,10 +82,10 @@ Standardizer::Standardizer(const Matrix& values, const Indices& training_rows, b
     rows.read(source, column.data(), [shift](double x) { return x - shift; });
     shifts_[j] = shift;
     means_[j] = center ? column.mean() : 0;
-    const double squares = (column.array() - means_[j]).square().sum();
-    if (squares == 0) {
+    if ((column.array() - means_[j]).square().isZero(0)) {
       constant_columns_.push_back(j);
     } else if (scale) {
+      const double squares = (column.array() - means_[j]).square().sum();
       multipliers_[j] = 1 / std::sqrt(squares / static_cast<double>(m - 1));
     }
   }

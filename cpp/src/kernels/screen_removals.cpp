@@ -1,0 +1,193 @@
+// The error of one held-out row without each of many sets of columns, one candidate per SIMD lane.
+//
+// One-target PLS with A components is also A steps of GMRES on XX' (Saad and Schultz 1986). That
+// keeps one set of vectors where score_removals keeps two, and in a basis that starts with y the
+// first of them costs nothing. It does not stop where a fit is exact: the estimate of its rounding
+// error is then huge, or NaN.
+#include "kernels/lane_vectors.hpp"
+#include "kernels/reduced_gram.hpp"
+#include "kernels/target.hpp"
+
+namespace bc::BC_TARGET {
+namespace {
+
+// Least squares on a Hessenberg matrix that arrives column by column, by Givens rotations.
+class SmallProblem {
+ public:
+  explicit SmallProblem(int64_t size) : size_(size) {}
+
+  void lay_out(Arena& arena) {
+    columns_ = arena.take<Lanes>(size_ * size_);
+    rotations_ = arena.take<Rotation>(size_);
+    inverse_pivots_ = arena.take<Lanes>(size_);
+  }
+
+  // Room for the elements of column a down to the diagonal.
+  [[nodiscard]] Lanes* column(int64_t a) const { return columns_ + a * size_; }
+
+  BC_INLINE void add_column(int64_t a, Lanes below_diagonal) {
+    Lanes* h = column(a);
+    Lanes last = h[0];
+    for (int64_t b = 0; b < a; ++b) {
+      const auto [cosine, sine] = rotations_[b];
+      h[b] = cosine * last + sine * h[b + 1];
+      last = cosine * h[b + 1] - sine * last;
+    }
+    inverse_pivots_[a] = 1 / square_root(last * last + below_diagonal * below_diagonal);
+    rotations_[a] = {last * inverse_pivots_[a], below_diagonal * inverse_pivots_[a]};
+  }
+
+  // For a right-hand side of `first` and then zeros. Returns how much an error in the matrix is
+  // magnified in the fitted values.
+  BC_INLINE Lanes solve(double first, Lanes* x) const {
+    Lanes left = Lanes{} + first;
+    Lanes magnification{};
+    for (int64_t a = 0; a < size_; ++a) {
+      magnification += larger(left, -left) * inverse_pivots_[a];
+      x[a] = rotations_[a].cosine * left;
+      left *= -rotations_[a].sine;
+    }
+    for (int64_t a = size_ - 1; a >= 0; --a) {
+      const Lanes found = x[a] * inverse_pivots_[a];
+      for (int64_t b = 0; b < a; ++b) x[b] -= column(a)[b] * found;
+      x[a] = found;
+      magnification += larger(found, -found);
+    }
+    return magnification;
+  }
+
+ private:
+  struct Rotation {
+    Lanes cosine;
+    Lanes sine;
+  };
+
+  int64_t size_;
+  Lanes* columns_ = nullptr;
+  Rotation* rotations_ = nullptr;
+  Lanes* inverse_pivots_ = nullptr;
+};
+
+// The vectors v[a] are orthogonal, and v[0] is the first unit vector, which is not stored.
+class RemovalScreen {
+ public:
+  RemovalScreen(const RemovalRequest& request, const PlsBasis& basis, Scratch scratch)
+      : basis_(basis),
+        n_components_(request.n_components),
+        n_(padded(basis.rank)),
+        gram_(request, basis, n_),
+        problem_(n_components_) {
+    Arena::place(scratch, [&](Arena& arena) {
+      gram_.lay_out(arena);
+      problem_.lay_out(arena);
+      vectors_ = arena.take<Lanes>(n_components_ * n_);
+      first_product_ = arena.take<Lanes>(n_);
+      predictor_ = arena.take<double>(n_);
+      inverse_norms_ = arena.take<Lanes>(n_components_ + 1);
+      predictions_ = arena.take<Lanes>(n_components_ + 1);
+      weights_ = arena.take<Lanes>(n_components_);
+    });
+    gram_.start();
+    for (int64_t i = 0; i < n_; ++i) predictor_[i] = i < basis.rank ? basis.predictor[i] : 0;
+    clear(vectors_, n_);
+    vectors_[0] += 1;
+    gram_.multiply(vectors_, first_product_);
+    gram_.terms_for(0, false).probe_first(n_);
+    inverse_norms_[0] = Lanes{} + 1;
+    predictions_[0] = Lanes{} + predictor_[0];
+  }
+
+  void score(int64_t first, int64_t n_lanes, RemovalScore* out) {
+    gram_.set_candidates(first, n_lanes);
+    const Terms own = gram_.terms_for(0, true);
+    own.probe_first(n_);
+    finish_vector(1, first_product_, own);
+    for (int64_t a = 1; a < n_components_; ++a) finish_vector(a + 1, vector(a + 1), multiply(a));
+    const Lanes rounding = kMargin * basis_.rounding_unit * problem_.solve(basis_.start[0], weights_);
+    BlockOf<1> error{0, 1, {Lanes{} + basis_.test_targets[0]}};
+    for (int64_t a = 0; a < n_components_; ++a) {
+      weights_[a] *= -inverse_norms_[a];
+      error.at[0] += weights_[a] * predictions_[a];
+    }
+    gram_.probe_solution(weights_, n_components_);
+    gram_.correct_errors(error);
+    const Lanes squared_error = error.squared_norm();
+    for (int lane = 0; lane < n_lanes; ++lane) out[first + lane] = {squared_error[lane], rounding[lane]};
+  }
+
+ private:
+  using Terms = ReducedGram::Terms;
+
+  // A screen can afford to overstate its error.
+  static constexpr double kMargin = 64;
+
+  [[nodiscard]] Lanes* vector(int64_t a) const { return vectors_ + (a - 1) * n_; }
+
+  // Sets v[a + 1] to M v[a], and returns its parts along v[1] to v[a].
+  BC_INLINE Terms multiply(int64_t a) {
+    const Terms removed = gram_.terms_of(a);
+    clear(weights_, a);
+    for (int64_t i = 0; i < n_; i += kBlock) {
+      Block block = gram_.whole_product(vector(a), i);
+      removed.take_from(block);
+      block.add_dots(vectors_, a, weights_);
+      block.write(vector(a + 1));
+    }
+    for (int64_t b = 1; b <= a; ++b) {
+      problem_.column(a)[b] = weights_[b - 1] * (inverse_norms_[a] * inverse_norms_[b]);
+      weights_[b - 1] *= inverse_norms_[b] * inverse_norms_[b];
+    }
+    return {vectors_, a, weights_};
+  }
+
+  // Sets v[a] to `product` less `parts` and less its first element, over the norm of v[a - 1].
+  BC_INLINE void finish_vector(int64_t a, const Lanes* product, const Terms& parts) {
+    const Terms removed = gram_.terms_for(a, false);
+    const Lanes scale = inverse_norms_[a - 1];
+    Lanes squared_norm{};
+    Lanes prediction{};
+    for (int64_t i = 0; i < n_; i += kBlock) {
+      auto block = Block::read(i, n_, product);
+      parts.take_from(block);
+      block.multiply(scale);
+      if (i == 0) {
+        problem_.column(a - 1)[0] = block.at[0];
+        block.at[0] = Lanes{};
+      }
+      squared_norm += block.squared_norm();
+      if (a == n_components_) continue;
+      block.write(vector(a));
+      removed.add_probe(block);
+      block.add_dots(predictor_, 1, &prediction);
+    }
+    const Lanes norm = square_root(squared_norm);
+    inverse_norms_[a] = 1 / norm;
+    predictions_[a] = prediction;
+    problem_.add_column(a - 1, norm);
+  }
+
+  const PlsBasis& basis_;
+  int64_t n_components_;
+  int64_t n_;
+  ReducedGram gram_;
+  SmallProblem problem_;
+  Lanes* vectors_ = nullptr;
+  Lanes* first_product_ = nullptr;  // M v[0], but for each candidate's own columns
+  double* predictor_ = nullptr;
+  Lanes* inverse_norms_ = nullptr;
+  Lanes* predictions_ = nullptr;  // from each vector, with no column removed
+  Lanes* weights_ = nullptr;
+};
+
+}  // namespace
+
+void screen_removals(const RemovalRequest& request, const PlsBasis& basis, Scratch scratch,
+                     RemovalScore* out) {
+  constexpr int64_t kCount = kLanes<Lanes>;
+  RemovalScreen screen(request, basis, scratch);
+  for (int64_t first = 0; first < request.n_candidates; first += kCount) {
+    screen.score(first, smaller(kCount, request.n_candidates - first), out);
+  }
+}
+
+}  // namespace bc::BC_TARGET
