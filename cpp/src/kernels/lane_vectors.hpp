@@ -80,6 +80,12 @@ BC_INLINE void clear(Lanes* values, int64_t count) {
   for (int64_t i = 0; i < count; ++i) values[i] = Lanes{};
 }
 
+// Fills the n elements of `out` with `count` values, and then zeros.
+BC_INLINE void copy_padded(const double* values, int64_t count, double* out, int64_t n) {
+  for (int64_t i = 0; i < count; ++i) out[i] = values[i];
+  for (int64_t i = count; i < n; ++i) out[i] = 0;
+}
+
 // out[j] = vectors[j]'v.
 static inline void dots(const Lanes* vectors, int64_t count, const Lanes* v, int64_t n,
                         Lanes* out) {

@@ -88,7 +88,7 @@ class RemovalScreen {
       weights_ = arena.take<Lanes>(n_components_);
     });
     gram_.start();
-    for (int64_t i = 0; i < n_; ++i) predictor_[i] = i < basis.rank ? basis.predictor[i] : 0;
+    copy_padded(basis.predictor, basis.rank, predictor_, n_);
     clear(vectors_, n_);
     vectors_[0] += 1;
     gram_.multiply(vectors_, first_product_);
@@ -137,7 +137,7 @@ class RemovalScreen {
       problem_.column(a)[b] = weights_[b - 1] * (inverse_norms_[a] * inverse_norms_[b]);
       weights_[b - 1] *= inverse_norms_[b] * inverse_norms_[b];
     }
-    return {vectors_, a, weights_};
+    return {nullptr, 0, vectors_, a, weights_};
   }
 
   // Sets v[a] to `product` less `parts` and less its first element, over the norm of v[a - 1].
