@@ -68,8 +68,8 @@ RemovalScorer::Contenders RemovalScorer::estimate(const Indices& subset, const C
   return {all_indices(candidates.size()), bases_.estimate(subset, candidates, FoldBases::Want::kScores)};
 }
 
-// Scores the candidates with the lowest floors, and then any whose floors are below those scores.
-// Where many must be scored, this is not tried for a while.
+// Scores more and more of the candidates with the lowest floors, until the other floors are above
+// those scores. Where many must be scored, this is not tried for a while.
 RemovalScorer::Contenders RemovalScorer::screen(const Indices& subset, const ColumnSets& candidates,
                                 int64_t n_exact) {
   constexpr int64_t kCallsWithoutScreening = 24;
@@ -83,14 +83,15 @@ RemovalScorer::Contenders RemovalScorer::screen(const Indices& subset, const Col
     }
     return chosen;
   };
-  const auto scored = [&](const Indices& chosen) {
-    if (4 * count_of(chosen) > n + 4 * n_exact) calls_until_screening_ = kCallsWithoutScreening;
-    return Contenders{chosen, bases_.estimate(subset, candidates.only(chosen), FoldBases::Want::kScores)};
-  };
-  Contenders likely = scored(up_to(nth_lowest(floors, n_exact + kRunnersUp)));
-  const Indices possible = up_to(nth_lowest(ranges_of(likely.estimates).highest, n_exact));
-  if (possible.size() > likely.candidates.size()) return scored(possible);
-  return likely;
+  double cut = kInfinity;  // the best n_exact scores do not exceed it
+  for (int64_t count = n_exact + kRunnersUp;; count *= 4) {
+    Indices chosen = up_to(std::min(cut, nth_lowest(floors, count)));
+    Estimates estimates = bases_.estimate(subset, candidates.only(chosen), FoldBases::Want::kScores);
+    cut = std::min(cut, nth_lowest(ranges_of(estimates).highest, n_exact));
+    if (up_to(cut).size() > chosen.size()) continue;
+    if (3 * count_of(chosen) > n + 3 * n_exact) calls_until_screening_ = kCallsWithoutScreening;
+    return {std::move(chosen), std::move(estimates)};
+  }
 }
 
 RemovalScorer::Ranges RemovalScorer::ranges_of(const Estimates& estimates) const {
