@@ -30,8 +30,8 @@ struct Scale {
       n_present -= (distances[i] & INT32_MAX) != 0;
     }
     const int32_t typical = reduce(exponents, kSum) / larger(reduce(n_present, kSum), 1);
-    offset = smaller(larger(same_bits<float>(typical << kMantissaBits), ShortKeys::kOffset),
-                     ShortKeys::kLargest);
+    offset = smaller(larger(same_bits<float>(typical << kMantissaBits), kLeastOffset),
+                     kMostOffset);
     Ints lowest = steps(distances[0]);
     Ints highest = lowest;
     for (int i = 1; i < n_vectors; ++i) {
@@ -48,11 +48,15 @@ struct Scale {
 
   // The all-absent score is in the middle of its bucket, with everything that could tie with it.
   [[nodiscard]] BC_INLINE Ints bucket(Ints distance, Ints is_case) const {
-    const Ints favoured = steps(distance) + (is_case & ShortKeys::kTooClose) + (1 << (shift - 1));
+    const Ints favoured = steps(distance) + (is_case & kTieSteps) + (1 << (shift - 1));
     return smaller(larger(favoured >> shift, Ints{} + first), Ints{} + last) - first;
   }
 
  private:
+  // With this offset or more, tied scores are at most kTieSteps apart.
+  static constexpr float kLeastOffset = 0x1p-26F;
+  static constexpr int32_t kTieSteps = 2;
+  static constexpr float kMostOffset = 0x1p100F;
   static constexpr int32_t kLeastShift = 4;
   static constexpr auto kSum = [](int32_t a, int32_t b) { return a + b; };
 

@@ -60,6 +60,32 @@ BC_INLINE void merge_in_registers(Vector* v) {
   }
 }
 
+// Merges the vectors *at(0), *at(1) and so on. Sixteen go by columns and then by rows of four, so
+// that they are all in registers only for a moment.
+template <int kStages, bool kMirrored, class Vector, class At>
+BC_INLINE void merge_at(At at) {
+  constexpr int kRowStages = kStages / 2;
+  constexpr int kColumns = 1 << kRowStages;
+  constexpr int kRows = 1 << (kStages - kRowStages);
+  Vector v[kRows][kColumns];
+#pragma GCC unroll 4
+  for (int c = 0; c < kColumns; ++c) {
+    const auto column_in = [c](int row) { return kMirrored && 2 * row >= kRows ? kColumns - 1 - c : c; };
+    Vector column[kRows];
+#pragma GCC unroll 4
+    for (int row = 0; row < kRows; ++row) column[row] = *at(row * kColumns + column_in(row));
+    merge_in_registers<kStages - kRowStages, kMirrored>(column);
+#pragma GCC unroll 4
+    for (int row = 0; row < kRows; ++row) v[row][column_in(row)] = column[row];
+  }
+#pragma GCC unroll 4
+  for (int row = 0; row < kRows; ++row) {
+    if constexpr (kRowStages > 0) merge_in_registers<kRowStages, false>(v[row]);
+#pragma GCC unroll 4
+    for (int c = 0; c < kColumns; ++c) *at(row * kColumns + c) = v[row][c];
+  }
+}
+
 // The first kStages stages of merging each block of `size` that starts before `end`.
 template <int kStages, bool kMirrored, class Vector>
 BC_INLINE void merge_pass(Vector* keys, int64_t end, int64_t size) {
@@ -71,12 +97,7 @@ BC_INLINE void merge_pass(Vector* keys, int64_t end, int64_t size) {
       const auto at = [&](int i) {
         return i < kCount / 2 ? lower + i * stride : upper + (i - kCount / 2) * stride;
       };
-      Vector v[kCount];
-#pragma GCC unroll 16
-      for (int i = 0; i < kCount; ++i) v[i] = *at(i);
-      merge_in_registers<kStages, kMirrored>(v);
-#pragma GCC unroll 16
-      for (int i = 0; i < kCount; ++i) *at(i) = v[i];
+      merge_at<kStages, kMirrored, Vector>(at);
     }
   }
 }

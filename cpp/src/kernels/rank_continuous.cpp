@@ -13,33 +13,32 @@ namespace {
 // With more samples than this, most models have a doubt.
 constexpr int64_t kMostForShortKeys = 2048;
 
+// What a sample with the score of an all-absent one adds to a count of both classes.
+constexpr int32_t kAbsentControl = 1;
+constexpr int32_t kAbsentCase = 1 << 16;
+
 struct RankSums {
   Ints twice_wins;
   Ints n_doubts;  // neighbours that are close, other than those tied at zero
 };
 
 // Of sorted short keys. Their only sure tie is at zero, where the controls come first.
-RankSums sum_ranks(const Ints* keys, const Objective& objective) {
+RankSums sum_ranks(const Ints* keys, Ints absent, const Objective& objective) {
   const auto [metric, fr_penalty, n_controls, n_cases] = objective;
-  Ints previous = Ints{} + ShortKeys::kBelowAll;
-  Ints cases{};
-  Ints sum_of_cases{};
-  Ints n_close{};
-  Ints n_tied{};
-  Ints tied_controls{};
+  Ints cases = keys[0] & 1;
+  Ints sum_of_cases = cases;
+  Ints n_close = Ints{} + (n_controls + n_cases - 1);
 #pragma GCC unroll 2
-  for (int64_t i = 0; i < n_controls + n_cases; ++i) {
-    const Ints steps = keys[i] >> 1;
+  for (int64_t i = 1; i < n_controls + n_cases; ++i) {
     cases += keys[i] & 1;
     sum_of_cases += cases;
-    n_close -= steps - previous <= ShortKeys::kTooClose;
-    n_tied -= steps == 0;
-    tied_controls -= keys[i] == 0;
-    previous = steps;
+    n_close += same_bits<Ints>(same_bits<Unsigneds>(keys[i]) - same_bits<Unsigneds>(keys[i - 1])) > ShortKeys::kTooClose;
   }
   const Ints losses = sum_of_cases - n_cases * (n_cases + 1) / 2;
-  return {2 * (n_controls * n_cases - losses) - tied_controls * (n_tied - tied_controls),
-          n_close - larger(n_tied - 1, Ints{})};
+  const Ints tied_controls = absent % kAbsentCase;
+  const Ints tied_cases = absent / kAbsentCase;
+  return {2 * (n_controls * n_cases - losses) - tied_controls * tied_cases,
+          n_close - larger(tied_controls + tied_cases - 1, Ints{})};
 }
 
 // Collects models until the lanes are full, then ranks them together.
@@ -60,13 +59,13 @@ class LaneRanker {
 
   void lay_out(Arena& arena) {
     keys_ = arena.take<Vector>(sort_capacity(n_));
-    is_case_ = arena.take<int32_t>(n_blocks_ * kCount);
+    roles_ = arena.take<Role>(n_blocks_ * kCount);
   }
 
   void start() {
     for (int64_t i = 0; i < sort_capacity(n_); ++i) keys_[i] = Vector{} + Keys::kPadding;
     for (int64_t i = 0; i < n_blocks_ * kCount; ++i)
-      is_case_[i] = i >= request_.objective.n_controls ? 1 : 0;
+      roles_[i] = i < request_.objective.n_controls ? Role{0, kAbsentControl} : Role{1, i < n_ ? kAbsentCase : 0};
   }
 
   BC_INLINE void add(int32_t model, int32_t last) {
@@ -78,13 +77,15 @@ class LaneRanker {
   // A model in doubt gets a negative AUC.
   void flush() {
     if (n_waiting_ == 0) return;
-    transpose_blocks(keys_, n_, [is_case = is_case_](Vector staged, int64_t sample) {
-      return Keys::encode(staged, is_case[sample]);
+    Ints absent{};
+    transpose_blocks(keys_, n_, [&absent, roles = roles_](Vector staged, int64_t sample) {
+      if constexpr (kIsShort) absent += (Keys::size_of(staged) == 0) & roles[sample].if_absent;
+      return Keys::encode(staged, roles[sample].is_case);
     });
     for (int64_t i = n_; i < n_blocks_ * kCount; ++i) keys_[i] = Vector{} + Keys::kPadding;
     sort_lanes(keys_, n_);
     if constexpr (kIsShort) {
-      rank_by_short_keys();
+      rank_by_short_keys(absent);
     } else if (request_.find_threshold) {
       walk_sorted<true>();
     } else {
@@ -97,9 +98,23 @@ class LaneRanker {
   [[nodiscard]] bool mostly_in_doubt() const { return 2 * n_doubts_ > n_ranked_ + kCount; }
 
  private:
+  struct Role {
+    int32_t is_case;
+    int32_t if_absent;
+  };
+
   template <class ScoresAt>
   BC_INLINE void stage(ScoresAt scores_at) {
     const double absent = absent_score(scores_at, n_);
+    if (kIsShort && absent == 0) {  // as it mostly is, and then nothing is subtracted
+      stage(scores_at, 0);
+    } else {
+      stage(scores_at, absent);
+    }
+  }
+
+  template <class ScoresAt>
+  BC_INLINE void stage(ScoresAt scores_at, double absent) {
     Vector* keys = keys_ + n_waiting_;
 #pragma GCC unroll 2
     for (int64_t block = 0, n_blocks = n_blocks_; block < n_blocks; ++block) {
@@ -107,8 +122,8 @@ class LaneRanker {
     }
   }
 
-  void rank_by_short_keys() {
-    const RankSums sums = sum_ranks(keys_, request_.objective);
+  void rank_by_short_keys(Ints absent) {
+    const RankSums sums = sum_ranks(keys_, absent, request_.objective);
     if (request_.find_threshold) walk_sorted<true>();
     for (int lane = 0; lane < n_waiting_; ++lane) {
       double& auc = out_[waiting_[lane]].auc;
@@ -182,7 +197,7 @@ class LaneRanker {
   Ranking* out_;
   double* thresholds_;
   Vector* keys_ = nullptr;
-  int32_t* is_case_ = nullptr;
+  Role* roles_ = nullptr;
   int32_t waiting_[kCount] = {};
   int n_waiting_ = 0;
   int64_t n_ranked_ = 0;

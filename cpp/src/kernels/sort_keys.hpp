@@ -52,16 +52,15 @@ struct ExactKeys {
   Doubles lowest_;
 };
 
-// The distance from the score of an all-absent sample, in steps of float32 precision that are
-// never finer than the tie tolerance. Zero means that very score, the one common tie in sparse
-// data. Any other two keys within kTooClose steps could be tied or not, which is a doubt.
+// The distance from the score of an all-absent sample, in steps of two units of float32 precision.
+// They are counted from kFloor, below which they would be finer than the tie tolerance. A distance
+// of zero is the one common tie in sparse data. Any other two keys within kTooClose could be tied
+// or not, which is a doubt.
 struct ShortKeys {
   using Vector = Ints;
   static constexpr int32_t kPadding = INT32_MAX;
-  static constexpr float kOffset = 0x1p-26F;
-  static constexpr float kLargest = 0x1p100F;
-  static constexpr int32_t kTooClose = 2;
-  static constexpr int32_t kBelowAll = -(1 << 30) + 8;
+  static constexpr float kFloor = 0x1p-29F;
+  static constexpr int32_t kTooClose = 3;
 
   template <class ScoresAt>
   BC_INLINE static void stage(ScoresAt scores_at, int64_t block, double absent, Vector* out) {
@@ -73,13 +72,12 @@ struct ShortKeys {
     }
   }
 
-  BC_INLINE static Ints encode(Ints bits, int32_t is_case) {
-    const auto distance = same_bits<Floats>(bits);
-    const auto size = same_bits<Ints>(same_bits<Floats>(bits & INT32_MAX) + kOffset);
-    const Ints steps = smaller(size, Ints{} + same_bits<int32_t>(kLargest)) -
-                       same_bits<int32_t>(kOffset) - (distance != 0);
-    const Ints negative = bits >> 31;
-    return (steps ^ negative) * 2 + is_case;
+  BC_INLINE static Ints size_of(Ints staged) { return staged & (INT32_MAX - 1); }
+
+  BC_INLINE static Ints encode(Ints staged, int32_t is_case) {
+    const Ints floor = Ints{} + same_bits<int32_t>(kFloor);
+    const Ints size = larger(size_of(staged), floor);
+    return (staged < 0 ? floor - size : size - floor) + is_case;
   }
 
   static Ints is_case(Ints key) { return key & 1; }

@@ -30,6 +30,7 @@ constexpr int kVectorBytes = 16;
 using Doubles = double __attribute__((vector_size(kVectorBytes)));
 using Bits = uint64_t __attribute__((vector_size(kVectorBytes)));
 using Ints = int32_t __attribute__((vector_size(kVectorBytes)));
+using Unsigneds = uint32_t __attribute__((vector_size(kVectorBytes)));
 using Floats = float __attribute__((vector_size(kVectorBytes)));
 
 template <class Vector>

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/beam/values.hpp"
+#include "core/common/aligned.hpp"
 #include "kernels/kernels.hpp"
 
 namespace bc {
@@ -49,10 +50,10 @@ class TrainingSet {
   double epsilon_;
   ScoreLayout layout_;
   int64_t stride_;
-  std::map<bc_data_type, std::vector<double>> values_;
+  std::map<bc_data_type, AlignedVector<double>> values_;
   int32_t n_blocks_ = 0;
-  std::vector<uint64_t> sum_words_;
-  std::vector<uint64_t> ratio_words_;
+  AlignedVector<uint64_t> sum_words_;
+  AlignedVector<uint64_t> ratio_words_;
 };
 
 // The flags that are set in `flags`, lowest first.
