@@ -2,12 +2,11 @@
 
 import functools
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 
 from beamcore import _core
 from beamcore.beam.labels import CASE, CONTROL, UNKNOWN
@@ -94,7 +93,7 @@ def search_member(bag: Bag, number: int, n_threads: int) -> Member:
     """It depends on the bag and on its number alone."""
     rng = np.random.default_rng([bag.seed, number])
     drawn = [_some(rng, groups, bag.sample_fraction * len(groups)) for groups in bag.strata]
-    rows = np.isin(bag.group_of, np.concatenate(drawn))
+    rows = np.bincount(np.concatenate(drawn), minlength=len(bag.codes))[bag.group_of] > 0
     n_steps = len(bag.is_above)
     steps = _some(
         rng, np.arange(n_steps), max(bag.feature_fraction * n_steps, _LEAST_STEPS_SEARCHED)
@@ -119,41 +118,44 @@ def summed(bag: Bag, members: list[Member], problem: Problem) -> Scorecard:
     if not points.any():
         raise ValueError("No search found a feature that tells the classes apart in its subsample.")
     used = np.flatnonzero(points)
-    by_feature = pd.Series(used).groupby(bag.column_of[used], sort=False)
-    features = [steps.to_numpy() for _, steps in by_feature]
-    features.sort(key=lambda steps: -np.abs(points[steps]).sum())
+    # A feature's steps follow each other.
+    starts = np.flatnonzero(np.diff(bag.column_of[used], prepend=-1))
+    order = np.argsort(-np.add.reduceat(np.abs(points[used]), starts), kind="stable")
+    features = np.split(used, starts[1:])
+    shares = np.logical_or.reduceat(weights[:, used], starts, axis=1).mean(axis=0)
 
     is_out = ~np.array([member.rows for member in members])
     # A sample that every search has seen is judged by all of them.
     judges = np.where(is_out.any(axis=0), is_out, True).astype(float)
     out_of_bag = weights[:, used].T @ judges * (len(members) / judges.sum(axis=0))
-    out_of_bag *= bag.is_above[used]
-    ladders, scores = [], np.zeros(len(bag.codes))
-    for steps in features:
-        own = out_of_bag[np.searchsorted(used, steps)].sum(axis=0)
-        scores += own
-        ladders.append(
-            Ladder(
-                int(bag.column_of[steps[0]]),
-                tuple(bag.cut_of[steps].tolist()),
-                tuple(points[steps].tolist()),
-                round(float(np.mean(_class_means(own, bag.codes))), 3),
-                float(weights[:, steps].any(axis=1).mean()),
-                *_rule(scores, bag.codes),
-            )
+    own = np.add.reduceat(out_of_bag * bag.is_above[used], starts)[order]
+    middles = _by_class(np.mean, own, bag.codes).mean(axis=0)
+    rules = _rules(own.cumsum(axis=0), bag.codes)
+    ladders = (
+        Ladder(
+            int(bag.column_of[features[feature][0]]),
+            tuple(bag.cut_of[features[feature]].tolist()),
+            tuple(points[features[feature]].tolist()),
+            round(middle, 3),
+            float(shares[feature]),
+            *rule,
         )
+        for feature, middle, rule in zip(order, middles.tolist(), rules, strict=True)
+    )
     return Scorecard(tuple(ladders), problem.conventions)
 
 
-def _rule(scores: Floats, codes: Codes) -> tuple[int, float]:
-    """The threshold and the slope of linear discriminant analysis, for equally common classes."""
-    low, high = _class_means(scores, codes)
-    variance = np.mean([scores[codes == code].var() for code in (CONTROL, CASE)]) + 1 / 12
-    return math.ceil(round((low + high) / 2, 6)), max(float((high - low) / variance), _LEAST_SLOPE)
+def _rules(scores: Floats, codes: Codes) -> Iterable[tuple[int, float]]:
+    """Each row's threshold and slope of linear discriminant analysis, for equally common classes."""
+    low, high = _by_class(np.mean, scores, codes)
+    slopes = (high - low) / (_by_class(np.var, scores, codes).mean(axis=0) + 1 / 12)
+    for middle, slope in zip(((low + high) / 2).tolist(), slopes.tolist(), strict=True):
+        yield math.ceil(round(middle, 6)), max(slope, _LEAST_SLOPE)
 
 
-def _class_means(scores: Floats, codes: Codes) -> tuple[float, float]:
-    return float(scores[codes == CONTROL].mean()), float(scores[codes == CASE].mean())
+def _by_class(summary: Callable[..., Floats], scores: Floats, codes: Codes) -> Floats:
+    """Of each row of `scores`: for the controls, and then for the cases."""
+    return np.array([summary(scores[:, codes == code], axis=1) for code in (CONTROL, CASE)])
 
 
 def _some(rng: np.random.Generator, items: Indices, count: float) -> Indices:

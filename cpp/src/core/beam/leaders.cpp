@@ -21,14 +21,18 @@ auto best_first(const Level& level) {
 }
 
 // Unlike std::partition, it has no branch on the data, which would be mispredicted half the time.
+// One model waits outside, so that the gap which it leaves saves a copy at each turn.
 template <class GoesFirst>
 Scored* partition(Scored* first, Scored* last, GoesFirst goes_first) {
+  if (first == last) return first;
+  const Scored waiting = *first;
   Scored* border = first;
-  for (Scored* next = first; next != last; ++next) {
-    const Scored model = *next;
-    *next = *border;
-    *border = model;
-    border += goes_first(model.fit) ? 1 : 0;
+  for (Scored* gap = first; gap != last; ++gap) {
+    const Scored* next = gap + 1 != last ? gap + 1 : &waiting;
+    const bool moves_border = goes_first(next->fit);
+    *gap = *border;
+    *border = *next;
+    border += moves_border ? 1 : 0;
   }
   return border;
 }
