@@ -94,8 +94,7 @@ class Search {
   }
 
   BveStep start() {
-    Subset all{
-        all_indices(n_columns_), all_indices(groups_.size()), 0, 0, {}};
+    Subset all{all_indices(n_columns_), all_indices(groups_.size()), 0, 0, {}};
     const ColumnSets nothing{{0, 0}, {}};
     set_scores(all, scorer_.score(all.columns, nothing, 1, {all.columns, 1}), 0);
     beam_ = {all};
@@ -107,8 +106,8 @@ class Search {
     Outlook outlook{{}, n_steps_left};
     for (const Subset& subset : beam_) {
       Indices wider;
-      std::set_union(outlook.cover.begin(), outlook.cover.end(), subset.columns.begin(), subset.columns.end(),
-                     std::back_inserter(wider));
+      std::set_union(outlook.cover.begin(), outlook.cover.end(), subset.columns.begin(),
+                     subset.columns.end(), std::back_inserter(wider));
       outlook.cover = std::move(wider);
     }
     std::vector<Moves> moves;
@@ -118,7 +117,8 @@ class Search {
       if (moves.size() == 1 && options_.keep_candidate_scores != 0) {
         candidate_rmse = by_column(moves.front());
       }
-      if (options_.removals_per_step > 1) moves.back() = after_early_removals(moves.back(), outlook);
+      if (options_.removals_per_step > 1)
+        moves.back() = after_early_removals(moves.back(), outlook);
     }
     std::vector<Subset> next = best_subsets(moves);
     if (next.empty()) return false;
@@ -170,14 +170,16 @@ class Search {
     subset.fold_rmse = scores.fold_rmse.col(candidate);
   }
 
-  Moves score_groups(Subset subset, const Indices& groups, int64_t n_exact, const Outlook& outlook) {
+  Moves score_groups(Subset subset, const Indices& groups, int64_t n_exact,
+                     const Outlook& outlook) {
     Indices spare;
     std::copy_if(groups.begin(), groups.end(), std::back_inserter(spare),
                  [&](int64_t group) { return can_spare(subset, group); });
     Moves moves{std::move(subset), {}, {}};
     if (spare.empty()) return moves;
     moves.scores = scorer_.score(moves.from.columns, groups_.only(spare), n_exact, outlook);
-    for (const int64_t candidate : moves.scores.candidates) moves.groups.push_back(spare[candidate]);
+    for (const int64_t candidate : moves.scores.candidates)
+      moves.groups.push_back(spare[candidate]);
     return moves;
   }
 

@@ -30,8 +30,7 @@ struct Scale {
       n_present -= (distances[i] & INT32_MAX) != 0;
     }
     const int32_t typical = reduce(exponents, kSum) / larger(reduce(n_present, kSum), 1);
-    offset = smaller(larger(same_bits<float>(typical << kMantissaBits), kLeastOffset),
-                     kMostOffset);
+    offset = smaller(larger(same_bits<float>(typical << kMantissaBits), kLeastOffset), kMostOffset);
     Ints lowest = steps(distances[0]);
     Ints highest = lowest;
     for (int i = 1; i < n_vectors; ++i) {

@@ -70,7 +70,9 @@ BC_INLINE void merge_at(At at) {
   Vector v[kRows][kColumns];
 #pragma GCC unroll 4
   for (int c = 0; c < kColumns; ++c) {
-    const auto column_in = [c](int row) { return kMirrored && 2 * row >= kRows ? kColumns - 1 - c : c; };
+    const auto column_in = [c](int row) {
+      return kMirrored && 2 * row >= kRows ? kColumns - 1 - c : c;
+    };
     Vector column[kRows];
 #pragma GCC unroll 4
     for (int row = 0; row < kRows; ++row) column[row] = *at(row * kColumns + column_in(row));

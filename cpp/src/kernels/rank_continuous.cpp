@@ -32,7 +32,8 @@ RankSums sum_ranks(const Ints* keys, Ints absent, const Objective& objective) {
   for (int64_t i = 1; i < n_controls + n_cases; ++i) {
     cases += keys[i] & 1;
     sum_of_cases += cases;
-    n_close += same_bits<Ints>(same_bits<Unsigneds>(keys[i]) - same_bits<Unsigneds>(keys[i - 1])) > ShortKeys::kTooClose;
+    n_close += same_bits<Ints>(same_bits<Unsigneds>(keys[i]) - same_bits<Unsigneds>(keys[i - 1])) >
+               ShortKeys::kTooClose;
   }
   const Ints losses = sum_of_cases - n_cases * (n_cases + 1) / 2;
   const Ints tied_controls = absent % kAbsentCase;
@@ -65,7 +66,8 @@ class LaneRanker {
   void start() {
     for (int64_t i = 0; i < sort_capacity(n_); ++i) keys_[i] = Vector{} + Keys::kPadding;
     for (int64_t i = 0; i < n_blocks_ * kCount; ++i)
-      roles_[i] = i < request_.objective.n_controls ? Role{0, kAbsentControl} : Role{1, i < n_ ? kAbsentCase : 0};
+      roles_[i] = i < request_.objective.n_controls ? Role{0, kAbsentControl}
+                                                    : Role{1, i < n_ ? kAbsentCase : 0};
   }
 
   BC_INLINE void add(int32_t model, int32_t last) {

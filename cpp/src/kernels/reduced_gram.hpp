@@ -137,7 +137,9 @@ class ReducedGram {
  private:
   static constexpr int64_t kNoColumn = -1;
 
-  [[nodiscard]] Lanes* spare_probe() const { return probes_ + request_.n_components * most_removed_; }
+  [[nodiscard]] Lanes* spare_probe() const {
+    return probes_ + request_.n_components * most_removed_;
+  }
 
   [[nodiscard]] int64_t size_of(int64_t candidate) const {
     return request_.starts[candidate + 1] - request_.starts[candidate];
@@ -169,8 +171,7 @@ class ReducedGram {
     };
     clear(own_ + slot * n_ + basis_.rank, n_ - basis_.rank);
     gather(basis_.columns, basis_.rank, own_ + slot * n_);
-    if (basis_.dual)
-      gather(basis_.test_columns, basis_.n_test, own_test_ + slot * basis_.n_test);
+    if (basis_.dual) gather(basis_.test_columns, basis_.n_test, own_test_ + slot * basis_.n_test);
   }
 
   const RemovalRequest& request_;

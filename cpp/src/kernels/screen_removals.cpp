@@ -103,7 +103,8 @@ class RemovalScreen {
     own.probe_first(n_);
     finish_vector(1, first_product_, own);
     for (int64_t a = 1; a < n_components_; ++a) finish_vector(a + 1, vector(a + 1), multiply(a));
-    const Lanes rounding = kMargin * basis_.rounding_unit * problem_.solve(basis_.start[0], weights_);
+    const Lanes rounding =
+        kMargin * basis_.rounding_unit * problem_.solve(basis_.start[0], weights_);
     BlockOf<1> error{0, 1, {Lanes{} + basis_.test_targets[0]}};
     for (int64_t a = 0; a < n_components_; ++a) {
       weights_[a] *= -inverse_norms_[a];
@@ -112,7 +113,8 @@ class RemovalScreen {
     gram_.probe_solution(weights_, n_components_);
     gram_.correct_errors(error);
     const Lanes squared_error = error.squared_norm();
-    for (int lane = 0; lane < n_lanes; ++lane) out[first + lane] = {squared_error[lane], rounding[lane]};
+    for (int lane = 0; lane < n_lanes; ++lane)
+      out[first + lane] = {squared_error[lane], rounding[lane]};
   }
 
  private:

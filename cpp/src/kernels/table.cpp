@@ -6,7 +6,7 @@
 namespace bc::BC_TARGET {
 
 extern const Kernels kKernels;
-const Kernels kKernels{BC_NAME_OF(BC_TARGET), rank_continuous,     bound_continuous,
-                       rank_prevalence,       resample_thresholds, score_removals, screen_removals};
+const Kernels kKernels{BC_NAME_OF(BC_TARGET), rank_continuous, bound_continuous, rank_prevalence,
+                       resample_thresholds,   score_removals,  screen_removals};
 
 }  // namespace bc::BC_TARGET

@@ -147,8 +147,17 @@ Model Level::model(int64_t id) const {
 bool Level::precedes(int64_t a, int64_t b) const {
   const Segment& first = segment_of(a);
   const Segment& second = segment_of(b);
-  if (first.family == second.family && first.sets.parents == nullptr) {
-    if (a - first.first_id != b - second.first_id) return a - first.first_id < b - second.first_id;
+  const int64_t set_a = a - first.first_id;
+  const int64_t set_b = b - second.first_id;
+  if (first.sets.parents != nullptr) {
+    const SetIndex::Child of_a = first.sets.child(set_a);
+    const SetIndex::Child of_b = second.sets.child(set_b);
+    if (of_a.parent == of_b.parent && set_a != set_b) return set_a < set_b;
+    for (int32_t i = 0; i < k_; ++i) {
+      if (of_a[i] != of_b[i]) return of_a[i] < of_b[i];
+    }
+  } else if (first.family == second.family) {
+    if (set_a != set_b) return set_a < set_b;
   } else {
     std::array<int32_t, kMaxModelSize> of_a;
     std::array<int32_t, kMaxModelSize> of_b;

@@ -65,6 +65,22 @@ struct SetIndex {
     return first;
   }
 
+  // A parent with one more feature.
+  struct Child {
+    const int32_t* parent;
+    int32_t added;
+    int32_t k;
+
+    // In ascending order.
+    BC_INLINE int32_t operator[](int32_t i) const {
+      const int32_t least = i > 0 && parent[i - 1] > added ? parent[i - 1] : added;
+      return i < k - 1 && parent[i] < least ? parent[i] : least;
+    }
+  };
+  [[nodiscard]] BC_INLINE Child child(int64_t index) const {
+    return {parents + index / pool_size * (k - 1), pool[index % pool_size], k};
+  }
+
   // Writes a set's k features in ascending order.
   BC_INLINE void features_of(int64_t index, int32_t* features) const {
     if (parents == nullptr) {
@@ -72,12 +88,8 @@ struct SetIndex {
       for (int32_t i = 0; i < k; ++i) features[i] = pool[features[i]];
       return;
     }
-    const int32_t* parent = parents + index / pool_size * (k - 1);
-    const int32_t added = pool[index % pool_size];
-    int32_t i = k - 1;
-    for (; i > 0 && parent[i - 1] > added; --i) features[i] = parent[i - 1];
-    features[i] = added;
-    for (--i; i >= 0; --i) features[i] = parent[i];
+    const Child set = child(index);
+    for (int32_t i = 0; i < set.k; ++i) features[i] = set[i];
   }
 };
 

@@ -61,7 +61,8 @@ bool FoldBases::floors_cost_less() const {
   const Fold& fold = folds_.front();
   const int64_t p = count_of(columns_);
   return fold.n_targets() == 1 && n_counts_of(options_) == 1 && are_kept() &&
-         (FoldBasis::is_dual(fold, p) || std::min(fold.n_test(), p) >= 2 * options_.pls.n_components + 8);
+         (FoldBasis::is_dual(fold, p) ||
+          std::min(fold.n_test(), p) >= 2 * options_.pls.n_components + 8);
 }
 
 Estimates FoldBases::estimate(const Indices& subset, const ColumnSets& candidates, Want want) {
@@ -120,7 +121,8 @@ Estimates FoldBases::estimate(const Indices& subset, const ColumnSets& candidate
           const int64_t fold = first + task / n_parts;
           const int64_t begin = task % n_parts * step;
           const RemovalRequest part = request(&candidates.starts[begin], std::min(step, n - begin));
-          const PlsBasis basis = want == Want::kFloors ? bases_[fold].projected() : bases_[fold].view();
+          const PlsBasis basis =
+              want == Want::kFloors ? bases_[fold].projected() : bases_[fold].view();
           RemovalScore* out = estimates.at(fold, begin);
           if (want == Want::kFloors && basis.dual) {
             kernels.screen_removals(part, basis, execution_.scratch(thread), out);

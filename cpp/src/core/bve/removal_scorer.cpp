@@ -60,22 +60,25 @@ RemovalScores RemovalScorer::score(const Indices& subset, const ColumnSets& cand
   return pooled(contenders);
 }
 
-RemovalScorer::Contenders RemovalScorer::estimate(const Indices& subset, const ColumnSets& candidates,
-                                  int64_t n_exact) {
+RemovalScorer::Contenders RemovalScorer::estimate(const Indices& subset,
+                                                  const ColumnSets& candidates, int64_t n_exact) {
   const bool screening_pays = --calls_until_screening_ < 0 && bases_.floors_cost_less() &&
                               candidates.size() >= 64 + 8 * n_exact;
-  if (screening_pays && options_.keep_candidate_scores == 0) return screen(subset, candidates, n_exact);
-  return {all_indices(candidates.size()), bases_.estimate(subset, candidates, FoldBases::Want::kScores)};
+  if (screening_pays && options_.keep_candidate_scores == 0)
+    return screen(subset, candidates, n_exact);
+  return {all_indices(candidates.size()),
+          bases_.estimate(subset, candidates, FoldBases::Want::kScores)};
 }
 
 // Scores more and more of the candidates with the lowest floors, until the other floors are above
 // those scores. Where many must be scored, this is not tried for a while.
 RemovalScorer::Contenders RemovalScorer::screen(const Indices& subset, const ColumnSets& candidates,
-                                int64_t n_exact) {
+                                                int64_t n_exact) {
   constexpr int64_t kCallsWithoutScreening = 24;
   constexpr int64_t kRunnersUp = 3;
   const int64_t n = candidates.size();
-  const Vector floors = ranges_of(bases_.estimate(subset, candidates, FoldBases::Want::kFloors)).lowest;
+  const Vector floors =
+      ranges_of(bases_.estimate(subset, candidates, FoldBases::Want::kFloors)).lowest;
   const auto up_to = [&](double cut) {
     Indices chosen;
     for (int64_t c = 0; c < n; ++c) {
@@ -86,7 +89,8 @@ RemovalScorer::Contenders RemovalScorer::screen(const Indices& subset, const Col
   double cut = kInfinity;  // the best n_exact scores do not exceed it
   for (int64_t count = n_exact + kRunnersUp;; count *= 4) {
     Indices chosen = up_to(std::min(cut, nth_lowest(floors, count)));
-    Estimates estimates = bases_.estimate(subset, candidates.only(chosen), FoldBases::Want::kScores);
+    Estimates estimates =
+        bases_.estimate(subset, candidates.only(chosen), FoldBases::Want::kScores);
     cut = std::min(cut, nth_lowest(ranges_of(estimates).highest, n_exact));
     if (up_to(cut).size() > chosen.size()) continue;
     if (3 * count_of(chosen) > n + 3 * n_exact) calls_until_screening_ = kCallsWithoutScreening;
@@ -154,7 +158,9 @@ void RemovalScorer::refit(const Indices& subset, const ColumnSets& candidates,
     const int64_t c = chosen[task / n_folds()];
     const int64_t fold = task % n_folds();
     const Vector errors =
-        folds_[fold].refit_errors(without(subset, candidates.at(contenders.candidates[c]))).tail(n_counts_);
+        folds_[fold]
+            .refit_errors(without(subset, candidates.at(contenders.candidates[c])))
+            .tail(n_counts_);
     for (int64_t count = 0; count < n_counts_; ++count)
       contenders.estimates.at(fold, c)[count] = {errors[count], 0};
   });
@@ -163,8 +169,8 @@ void RemovalScorer::refit(const Indices& subset, const ColumnSets& candidates,
 RemovalScores RemovalScorer::pooled(const Contenders& contenders) const {
   const Estimates& estimates = contenders.estimates;
   const int64_t n_candidates = estimates.n_candidates();
-  RemovalScores scores{contenders.candidates, Vector(n_candidates), std::vector<int32_t>(n_candidates),
-                       Matrix(n_folds(), n_candidates)};
+  RemovalScores scores{contenders.candidates, Vector(n_candidates),
+                       std::vector<int32_t>(n_candidates), Matrix(n_folds(), n_candidates)};
   Vector by_count(n_counts_);
   for (int64_t c = 0; c < n_candidates; ++c) {
     const auto squared_error = [&](int64_t fold, int64_t count) {

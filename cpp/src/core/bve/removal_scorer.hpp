@@ -10,7 +10,7 @@ namespace bc {
 
 // In the units of RegressionData::y.
 struct RemovalScores {
-  Indices candidates;  // ascending: those that were scored
+  Indices candidates;                 // ascending: those that were scored
   Vector rmse;                        // per candidate
   std::vector<int32_t> n_components;  // per candidate
   Matrix fold_rmse;                   // folds by candidates
@@ -48,7 +48,8 @@ class RemovalScorer {
   Contenders screen(const Indices& subset, const ColumnSets& candidates, int64_t n_exact);
   [[nodiscard]] Ranges ranges_of(const Estimates& estimates) const;
   [[nodiscard]] Indices in_doubt(const Estimates& estimates, int64_t n_exact) const;
-  void refit(const Indices& subset, const ColumnSets& candidates, const Indices& chosen, Contenders& contenders);
+  void refit(const Indices& subset, const ColumnSets& candidates, const Indices& chosen,
+             Contenders& contenders);
   [[nodiscard]] RemovalScores pooled(const Contenders& contenders) const;
 
   const bc_bve_options& options_;
