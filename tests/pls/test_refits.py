@@ -129,12 +129,27 @@ def test_enough_candidates_to_be_screened(kind, n, beam_width):
     assert_matches_refits(X, Y, n_components=2, n_steps=2, beam_width=beam_width)
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_target_screens_wide_data_soundly(kind, cpu_target):
+    assert_matches_refits(*make_regression(kind, 27, 78, 1, seed=3), n_components=6, n_steps=3)
+
+
+@pytest.mark.parametrize("n_components", [1, 3])
+def test_screening_takes_uneven_groups_and_folds_of_both_forms(n_components):
+    X, Y = make_regression("smooth", 130, 115, 1, seed=1)
+    groups = np.r_[np.repeat(np.arange(20), 3), np.arange(20, 75)]
+    folds = [(np.arange(40), np.arange(40, 130)), (np.arange(10, 130), np.arange(10))]
+    selector = BVE(n_components=n_components, n_steps=3, cv=folds, column_groups=groups)
+    unscreened = selector.fit(X, np.c_[Y, Y]).removed_indices_.tolist()
+    assert selector.fit(X, Y).removed_indices_.tolist() == unscreened
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_a_removal_that_spares_a_component_is_found(seed, cpu_target):
     """Without column 7, y is orthogonal to the strongest direction. Rounding can hide that."""
     rng = np.random.default_rng(seed)
     factors = rng.normal(size=(45, 7)) * [10, *np.geomspace(1, 0.3, 6)]
-    X = factors @ rng.normal(size=(7, 60)) + 0.01 * rng.normal(size=(45, 60))
+    X = factors @ rng.normal(size=(7, 80)) + 0.01 * rng.normal(size=(45, 80))
     y = (factors / factors.std(axis=0))[:, 1:].sum(axis=1)
     rest = np.delete(X - X[:30].mean(axis=0), 7, axis=1)
     strongest = rest @ np.linalg.svd(rest[:30])[2][0]

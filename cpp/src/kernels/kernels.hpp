@@ -146,8 +146,8 @@ struct Kernels {
   void (*score_removals)(const RemovalRequest&, const PlsBasis&, Scratch, RemovalScore* out,
                          double* errors);
 
-  // The same in about half the time, but with less care where a fit is exact. It takes the dual
-  // form with one target, one held-out row and one count of components.
+  // The same with fewer operations, and a coarser estimate of the rounding error. It takes the dual
+  // form with one target, one held-out row and one count of components, which is at least 2.
   void (*screen_removals)(const RemovalRequest&, const PlsBasis&, Scratch, RemovalScore* out);
 };
 

@@ -25,7 +25,8 @@ class SmallProblem {
   // Room for the elements of column a down to the diagonal.
   [[nodiscard]] Lanes* column(int64_t a) const { return columns_ + a * size_; }
 
-  BC_INLINE void add_column(int64_t a, Lanes below_diagonal) {
+  // Returns the inverse of its pivot.
+  BC_INLINE Lanes add_column(int64_t a, Lanes below_diagonal) {
     Lanes* h = column(a);
     Lanes last = h[0];
     for (int64_t b = 0; b < a; ++b) {
@@ -35,6 +36,7 @@ class SmallProblem {
     }
     inverse_pivots_[a] = 1 / square_root(last * last + below_diagonal * below_diagonal);
     rotations_[a] = {last * inverse_pivots_[a], below_diagonal * inverse_pivots_[a]};
+    return inverse_pivots_[a];
   }
 
   // For a right-hand side of `first` and then zeros. Returns how much an error in the matrix is
@@ -83,8 +85,8 @@ class RemovalScreen {
       vectors_ = arena.take<Lanes>(n_components_ * n_);
       first_product_ = arena.take<Lanes>(n_);
       predictor_ = arena.take<double>(n_);
-      inverse_norms_ = arena.take<Lanes>(n_components_ + 1);
-      predictions_ = arena.take<Lanes>(n_components_ + 1);
+      inverse_norms_ = arena.take<Lanes>(n_components_);
+      predictions_ = arena.take<Lanes>(n_components_);
       weights_ = arena.take<Lanes>(n_components_);
     });
     gram_.start();
@@ -102,9 +104,13 @@ class RemovalScreen {
     const Terms own = gram_.terms_for(0, true);
     own.probe_first(n_);
     finish_vector(1, first_product_, own);
-    for (int64_t a = 1; a < n_components_; ++a) finish_vector(a + 1, vector(a + 1), multiply(a));
+    for (int64_t a = 1; a < n_components_ - 1; ++a) {
+      multiply(a, [&](const Block& block) { block.write(vector(a + 1)); });
+      finish_vector(a + 1, vector(a + 1), {nullptr, 0, vectors_, a, weights_});
+    }
+    const Lanes cancellation = add_last_column();
     const Lanes rounding =
-        kMargin * basis_.rounding_unit * problem_.solve(basis_.start[0], weights_);
+        kMargin * basis_.rounding_unit * cancellation * problem_.solve(basis_.start[0], weights_);
     BlockOf<1> error{0, 1, {Lanes{} + basis_.test_targets[0]}};
     for (int64_t a = 0; a < n_components_; ++a) {
       weights_[a] *= -inverse_norms_[a];
@@ -125,21 +131,21 @@ class RemovalScreen {
 
   [[nodiscard]] Lanes* vector(int64_t a) const { return vectors_ + (a - 1) * n_; }
 
-  // Sets v[a + 1] to M v[a], and returns its parts along v[1] to v[a].
-  BC_INLINE Terms multiply(int64_t a) {
+  // Passes the blocks of M v[a] to `use`, and leaves its parts along v[1] to v[a] in the weights.
+  template <class Use>
+  BC_INLINE void multiply(int64_t a, Use use) {
     const Terms removed = gram_.terms_of(a);
     clear(weights_, a);
     for (int64_t i = 0; i < n_; i += kBlock) {
       Block block = gram_.whole_product(vector(a), i);
       removed.take_from(block);
       block.add_dots(vectors_, a, weights_);
-      block.write(vector(a + 1));
+      use(block);
     }
     for (int64_t b = 1; b <= a; ++b) {
       problem_.column(a)[b] = weights_[b - 1] * (inverse_norms_[a] * inverse_norms_[b]);
       weights_[b - 1] *= inverse_norms_[b] * inverse_norms_[b];
     }
-    return {nullptr, 0, vectors_, a, weights_};
   }
 
   // Sets v[a] to `product` less `parts` and less its first element, over the norm of v[a - 1].
@@ -157,7 +163,6 @@ class RemovalScreen {
         block.at[0] = Lanes{};
       }
       squared_norm += block.squared_norm();
-      if (a == n_components_) continue;
       block.write(vector(a));
       removed.add_probe(block);
       block.add_dots(predictor_, 1, &prediction);
@@ -166,6 +171,23 @@ class RemovalScreen {
     inverse_norms_[a] = 1 / norm;
     predictions_[a] = prediction;
     problem_.add_column(a - 1, norm);
+  }
+
+  // No vector follows the last, so what is left of its product is found by Pythagoras. Returns how
+  // much that magnifies errors.
+  BC_INLINE Lanes add_last_column() {
+    const int64_t a = n_components_ - 1;
+    Lanes* h = problem_.column(a);
+    Lanes whole{};
+    multiply(a, [&](const Block& block) {
+      if (block.first == 0) h[0] = block.at[0] * inverse_norms_[a];
+      whole += block.squared_norm();
+    });
+    whole *= inverse_norms_[a] * inverse_norms_[a];
+    Lanes left = whole;
+    for (int64_t b = 0; b <= a; ++b) left -= h[b] * h[b];
+    const Lanes inverse_pivot = problem_.add_column(a, square_root(larger(left, Lanes{})));
+    return whole * inverse_pivot * inverse_pivot;
   }
 
   const PlsBasis& basis_;

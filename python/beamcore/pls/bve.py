@@ -310,7 +310,8 @@ class BVE(MultiOutputMixin, RegressorMixin, ColumnSelector):
     ) -> None:
         entry = self._path.entry_for(choose)
         support = self._path.support(entry)
-        pls = self._options().pls
+        pls = _core.BveOptions().pls
+        settings.fill(pls, _PLS_SETTINGS, vars(self))
         pls.n_components = int(self._path.n_components[entry])
         coefficients, intercepts = _core.pls_fit(
             samples.values, targets.values, np.flatnonzero(support), pls

@@ -1,6 +1,5 @@
 """The subsets that backward elimination passed through."""
 
-import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -53,10 +52,13 @@ class EliminationPath:
         return int(of_size[np.argmin(self.rmse[of_size])])
 
     def support(self, entry: int) -> Mask:
-        kept = np.ones(int(self.n_features[0]), dtype=int)
-        for columns, change in ((self.removed, -1), (self.restored, 1)):
-            np.add.at(kept, list(itertools.chain(*columns[: entry + 1])), change)
-        return kept > 0
+        kept = np.ones(int(self.n_features[0]), dtype=bool)
+        for step in range(entry + 1):
+            for column in self.removed[step]:
+                kept[column] = False
+            for column in self.restored[step]:
+                kept[column] = True
+        return kept
 
     def removal_places(self) -> Floats:
         """The step at which each column last left, or the number of steps if it stayed."""

@@ -56,13 +56,16 @@ int64_t FoldBases::folds_at_once() const {
   return std::clamp<int64_t>(std::llround(kMostBytes / bytes), 1, count_of_folds());
 }
 
-// The dual form has a kernel for them. In the primal one they save only the held-out rows.
+bool FoldBases::has_screening_kernel(const Fold& fold) const {
+  return FoldBasis::is_dual(fold, count_of(columns_)) && options_.pls.n_components > 1;
+}
+
+// Without that kernel, floors save only the held-out rows.
 bool FoldBases::floors_cost_less() const {
   const Fold& fold = folds_.front();
-  const int64_t p = count_of(columns_);
+  const int64_t n_rows = std::min(fold.n_test(), count_of(columns_));
   return fold.n_targets() == 1 && n_counts_of(options_) == 1 && are_kept() &&
-         (FoldBasis::is_dual(fold, p) ||
-          std::min(fold.n_test(), p) >= 2 * options_.pls.n_components + 8);
+         (has_screening_kernel(fold) || n_rows >= 2 * options_.pls.n_components + 8);
 }
 
 Estimates FoldBases::estimate(const Indices& subset, const ColumnSets& candidates, Want want) {
@@ -124,7 +127,7 @@ Estimates FoldBases::estimate(const Indices& subset, const ColumnSets& candidate
           const PlsBasis basis =
               want == Want::kFloors ? bases_[fold].projected() : bases_[fold].view();
           RemovalScore* out = estimates.at(fold, begin);
-          if (want == Want::kFloors && basis.dual) {
+          if (want == Want::kFloors && has_screening_kernel(folds_[fold])) {
             kernels.screen_removals(part, basis, execution_.scratch(thread), out);
           } else {
             kernels.score_removals(part, basis, execution_.scratch(thread), out, nullptr);

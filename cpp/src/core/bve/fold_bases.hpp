@@ -62,6 +62,7 @@ class FoldBases {
  private:
   [[nodiscard]] int64_t count_of_folds() const { return static_cast<int64_t>(folds_.size()); }
   [[nodiscard]] int64_t folds_at_once() const;
+  [[nodiscard]] bool has_screening_kernel(const Fold& fold) const;
   [[nodiscard]] int64_t most_removals(int64_t n_columns, int64_t n_candidates,
                                       int64_t n_steps) const;
 
