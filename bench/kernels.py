@@ -17,6 +17,8 @@ from bench.timing import measure
 _VECTOR_BYTES = {"baseline": 16, "avx2": 32, "avx512": 64}
 _BLOCK_BYTES = 32
 _OPERATIONS_TO_COUNT_A_BLOCK = 9
+# Per element: the tridiagonal product, a removed column, a norm and a prediction.
+_OPERATIONS_TO_ADD_A_COMPONENT = 3 + 2 + 1 + 1
 
 
 def compare_with_peak(reference: Path) -> None:
@@ -46,13 +48,13 @@ def compare_with_peak(reference: Path) -> None:
         )
 
     n, p, a, n_steps = 150, 1000, 10, 100
-    rank, n_test = 2 * n // 3, n // 3
-    each = rank * (a * (3 + 2 + 4) + a * (a - 1) + a + n_test)
+    rank = 2 * n // 3
+    each = rank * (a - 1) * (_OPERATIONS_TO_ADD_A_COMPONENT + a)
     settings = {"n_components": a, "n_steps": n_steps, "n_threads": 1}
     run = measure("beamcore:BVE", settings, *workloads.normal_columns(n, p))
     n_fits = 3 * sum(range(p - n_steps + 1, p + 1))
     show(
-        "Scoring removals",
+        "Screening removals",
         f"{n}×{p}, {n_steps} steps",
         run.seconds,
         each * n_fits / (width / 8),

@@ -82,7 +82,7 @@ class RemovalScreen {
     Arena::place(scratch, [&](Arena& arena) {
       gram_.lay_out(arena);
       problem_.lay_out(arena);
-      vectors_ = arena.take<Lanes>(n_components_ * n_);
+      vectors_ = arena.take<Lanes>((n_components_ - 1) * n_);
       first_product_ = arena.take<Lanes>(n_);
       predictor_ = arena.take<double>(n_);
       inverse_norms_ = arena.take<Lanes>(n_components_);
@@ -91,9 +91,10 @@ class RemovalScreen {
     });
     gram_.start();
     copy_padded(basis.predictor, basis.rank, predictor_, n_);
-    clear(vectors_, n_);
-    vectors_[0] += 1;
-    gram_.multiply(vectors_, first_product_);
+    Lanes* first_unit = vector(1);  // for now
+    clear(first_unit, n_);
+    first_unit[0] += 1;
+    gram_.multiply(first_unit, first_product_);
     gram_.terms_for(0, false).probe_first(n_);
     inverse_norms_[0] = Lanes{} + 1;
     predictions_[0] = Lanes{} + predictor_[0];
@@ -128,6 +129,7 @@ class RemovalScreen {
 
   // A screen can afford to overstate its error.
   static constexpr double kMargin = 64;
+  static constexpr double kLeastWithAllDigits = 1e-290;
 
   [[nodiscard]] Lanes* vector(int64_t a) const { return vectors_ + (a - 1) * n_; }
 
@@ -183,7 +185,8 @@ class RemovalScreen {
       if (block.first == 0) h[0] = block.at[0] * inverse_norms_[a];
       whole += block.squared_norm();
     });
-    whole *= inverse_norms_[a] * inverse_norms_[a];
+    whole = whole > kLeastWithAllDigits ? whole * inverse_norms_[a] * inverse_norms_[a]
+                                        : Lanes{} + __builtin_nan("");
     Lanes left = whole;
     for (int64_t b = 0; b <= a; ++b) left -= h[b] * h[b];
     const Lanes inverse_pivot = problem_.add_column(a, square_root(larger(left, Lanes{})));

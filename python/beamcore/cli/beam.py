@@ -10,7 +10,6 @@ from beamcore.cli import fitting
 from beamcore.cli.beam_summary import print_best_model
 from beamcore.cli.output import (
     MODEL_FILE,
-    REPORT_FILE,
     SCORECARD_FILE,
     note,
     write_results,
@@ -51,12 +50,14 @@ def run_beam(
             unshuffled = replace(checking, permutations=0)
             run.scorecard_validation = unshuffled.validate(bagged, study, n_folds)
 
-    texts = {MODEL_FILE: model_text(classifier), REPORT_FILE: beam_report(run)}
+    texts = {MODEL_FILE: model_text(classifier)}
     tables = {"models": classifier.models_, "features": classifier.features_}
     if run.scorecard is not None:
         texts[SCORECARD_FILE] = model_text(run.scorecard)
         tables["scorecard"] = run.scorecard.scorecard_.table()
-    write_results(folder, texts, fitting.validation_tables(run.validation) | tables)
+    write_results(
+        folder, texts, lambda: beam_report(run), fitting.validation_tables(run.validation) | tables
+    )
     print_best_model(classifier, study)
     fitting.conclude(run, beam_scores(run), beam_verdicts(run))
     return run

@@ -9,7 +9,7 @@ import click
 import numpy as np
 
 from beamcore.cli import fitting
-from beamcore.cli.output import MODEL_FILE, REPORT_FILE, note, write_results
+from beamcore.cli.output import MODEL_FILE, note, write_results
 from beamcore.common.wavelengths import spectral_axis
 from beamcore.pls.bve import BVE
 from beamcore.report.bve import bve_report, bve_scores, bve_verdicts, coefficient_table, kept_bands
@@ -43,10 +43,12 @@ def run_bve(
         fitting.fit(selector, study, "step")
         run.validation = checking.validate(selector, study, n_folds)
 
-    texts = {MODEL_FILE: model_text(selector), REPORT_FILE: bve_report(run)}
+    texts = {MODEL_FILE: model_text(selector)}
     path = selector.path_.drop(columns=["removed", "restored"])
     tables = {"path": path, "coefficients": coefficient_table(selector)}
-    write_results(folder, texts, fitting.validation_tables(run.validation) | tables)
+    write_results(
+        folder, texts, lambda: bve_report(run), fitting.validation_tables(run.validation) | tables
+    )
     click.echo(
         f"Kept {selector.support_.sum()} of {study.X.shape[1]} columns, with "
         f"{selector.n_components_} components: {kept_bands(selector)}"

@@ -9,7 +9,6 @@ from beamcore.beam.config import FILE_KEYS, read_config
 from beamcore.cli import beam_summary, fitting
 from beamcore.cli.output import (
     MODEL_FILE,
-    REPORT_FILE,
     SETTINGS_FILE,
     note,
     output_folder,
@@ -43,10 +42,7 @@ def run_config(path: Path, out: Path | None, force: bool) -> None:
 
     texts = {MODEL_FILE: model_text(classifier), SETTINGS_FILE: config.full_text()}
     tables = _tables(run) if general.csv_report else {}
-    try:
-        texts[REPORT_FILE] = beam_report(run)
-    finally:  # so that no fault in a test table loses the model
-        write_results(folder, texts, tables)
+    write_results(folder, texts, lambda: beam_report(run), tables)
     parts, count = beam_summary.parts_of(study), general.n_model_to_display or None
     beam_summary.print_levels(classifier)
     beam_summary.print_folds(classifier)

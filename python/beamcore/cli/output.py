@@ -4,7 +4,7 @@ import errno
 import itertools
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -63,10 +63,23 @@ def output_folder(
 
 
 def write_results(
-    folder: Path, texts: Mapping[str, str], tables: Mapping[str, pd.DataFrame | None]
+    folder: Path,
+    texts: Mapping[str, str],
+    report: Callable[[], str],
+    tables: Mapping[str, pd.DataFrame | None],
+) -> None:
+    """The rest is written even if the report fails, as it can on a test table, or is stopped."""
+    files = dict(texts)
+    try:
+        files[REPORT_FILE] = report()
+    finally:
+        _replace_results(folder, files, tables)
+
+
+def _replace_results(
+    folder: Path, files: dict[str, str], tables: Mapping[str, pd.DataFrame | None]
 ) -> None:
     """An earlier run's other files go, or they would pass for this one's."""
-    files = dict(texts)
     for name, table in tables.items():
         if table is not None:
             files[f"{name}.csv"] = table_text(table.reset_index(drop=table.index.name is None), ",")

@@ -146,7 +146,7 @@ def summed(bag: Bag, members: list[Member], problem: Problem) -> Scorecard:
 
 
 def _rules(scores: Floats, codes: Codes) -> Iterable[tuple[int, float]]:
-    """Each row's threshold and slope of linear discriminant analysis, for equally common classes."""
+    """Each row's threshold and slope, by discriminant analysis for equally common classes."""
     low, high = _by_class(np.mean, scores, codes)
     slopes = (high - low) / (_by_class(np.var, scores, codes).mean(axis=0) + 1 / 12)
     for middle, slope in zip(((low + high) / 2).tolist(), slopes.tolist(), strict=True):
