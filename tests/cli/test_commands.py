@@ -170,6 +170,20 @@ def test_ctrl_c_during_validation_keeps_the_model(invoke, tmp_path, monkeypatch)
     assert "Nothing was validated" in (tmp_path / "out/report.html").read_text()
 
 
+@pytest.mark.parametrize(
+    ("search", "data"),
+    [("beam", ["X.tsv", "--labels", "y.csv"]), ("bve", ["spectra.csv", "--target", "analyte"])],
+)
+def test_ctrl_c_during_the_report_keeps_the_model(search, data, invoke, tmp_path, monkeypatch):
+    def stop(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(f"beamcore.cli.{search}.{search}_report", stop)
+    assert invoke(search, *data, "--no-validate", "--out", "out").exit_code == 130
+    assert beamcore.load("out/model.json").n_features_in_ > 0
+    assert not (tmp_path / "out/report.html").exists()
+
+
 def test_progress_shows_on_a_terminal_and_not_in_a_pipe(invoke):
     command = [sys.executable, "-m", "beamcore", "bve", "spectra.csv", "--target", "analyte"]
     command += ["--permutations", "60"]

@@ -134,14 +134,21 @@ def test_each_target_screens_wide_data_soundly(kind, cpu_target):
     assert_matches_refits(*make_regression(kind, 27, 78, 1, seed=3), n_components=6, n_steps=3)
 
 
-@pytest.mark.parametrize("exponent", [*range(37, 44), 52, 54, 76, 78, 80])
+@pytest.mark.parametrize("exponent", [40, 44, 57, 79, 80, 120])
 def test_a_huge_constant_column_does_not_mislead_the_screen(exponent):
-    X, Y = make_regression("normal", 30, 90, 1, seed=2)
+    X, Y = make_regression("smooth", 30, 90, 1, seed=2)
     selector = BVE(n_components=2, n_steps=6)
     X[:, 0] = 1
     expected = selector.fit(X, Y).removed_indices_.tolist()
     X[:, 0] = 10.0**exponent
     assert selector.fit(X, Y).removed_indices_.tolist() == expected
+
+
+def test_a_constant_column_that_would_hide_all_others_is_refused():
+    X, Y = make_regression("smooth", 30, 20, 1, seed=2)
+    X[:, 3] = 1e300
+    with pytest.raises(ValueError, match=r"X is always 1e\+300 in column 3"):
+        BVE().fit(X, Y)
 
 
 @pytest.mark.parametrize("n_components", [1, 3])

@@ -1,9 +1,9 @@
 // The error of one held-out row without each of many sets of columns, one candidate per SIMD lane.
 //
-// One-target PLS with A components is also A steps of GMRES on XX' (Saad and Schultz 1986). That
-// keeps one set of vectors where score_removals keeps two, and in a basis that starts with y the
-// first of them costs nothing. It does not stop where a fit is exact: the estimate of its rounding
-// error is then huge, or NaN.
+// One-target PLS with A components is also A steps of GMRES on XX'. That keeps one set of vectors
+// where score_removals keeps two, and in a basis that starts with y the first of them costs
+// nothing. It does not stop where a fit is exact: the estimate of its rounding error is then huge,
+// or NaN.
 #include "kernels/lane_vectors.hpp"
 #include "kernels/reduced_gram.hpp"
 #include "kernels/target.hpp"

@@ -15,6 +15,22 @@ double factor_towards_one(double largest) {
   return largest > 0 ? std::ldexp(1.0, std::clamp(-std::ilogb(largest), -1000, 1000)) : 1;
 }
 
+// Beside a huge constant column, such as one of fill values, the others' squares would underflow.
+void require_variation_in_range(const MatrixView& view, const Matrix& values, const Vector& sizes) {
+  constexpr double kWidestRange = 1e130;
+  Index largest = 0;
+  const double least = sizes.maxCoeff(&largest) / kWidestRange;
+  bool any_varies = false;
+  for (Index j = 0; j < values.cols(); ++j) {
+    if (values.col(j).minCoeff() == values.col(j).maxCoeff()) continue;
+    if (sizes[j] >= least) return;
+    any_varies = true;
+  }
+  if (!any_varies) return;
+  refuse(view.name(), " is always ", values(0, largest), " in ", view.column_name(largest),
+         ", which is over ", kWidestRange, " times any value that varies. Drop that column.");
+}
+
 // Reads chosen rows of columns. Where they mostly follow each other, it reads them in stretches,
 // which vector instructions can do.
 class RowReader {
@@ -61,7 +77,10 @@ ScaledMatrix::ScaledMatrix(const MatrixView& view, bool columns_separately) {
     factors[j] = values.col(j).cwiseAbs().maxCoeff();
   }
   if (!all_finite) view.require_finite();
-  if (!columns_separately) factors.setConstant(factors.maxCoeff());
+  if (!columns_separately) {
+    require_variation_in_range(view, values, factors);
+    factors.setConstant(factors.maxCoeff());
+  }
   factors = factors.unaryExpr(&factor_towards_one);
   values.array().rowwise() *= factors.transpose().array();
 }
