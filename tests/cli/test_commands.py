@@ -1,3 +1,4 @@
+import importlib
 import io
 import os
 import pty
@@ -178,7 +179,7 @@ def test_ctrl_c_during_the_report_keeps_the_model(search, data, invoke, tmp_path
     def stop(_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(f"beamcore.cli.{search}.{search}_report", stop)
+    monkeypatch.setattr(importlib.import_module(f"beamcore.cli.{search}"), f"{search}_report", stop)
     assert invoke(search, *data, "--no-validate", "--out", "out").exit_code == 130
     assert beamcore.load("out/model.json").n_features_in_ > 0
     assert not (tmp_path / "out/report.html").exists()
