@@ -208,3 +208,10 @@ def test_folds_that_split_a_group_are_refused(spectra):
         BVE(cv=KFold(3)).fit(spectra.X, spectra.y, groups=np.arange(45) % 5)
     with pytest.raises(ValueError, match=r"there are 2\. Use n_folds=2"):
         BVE().fit(spectra.X, spectra.y, groups=np.arange(45) % 2)
+
+
+def test_a_range_ends_at_a_gap_in_the_wavelengths():
+    names = [str(nm) for nm in [1000, 1001, 1003, 1004, 1005, 1020, 1021, 1022]]
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 8)), columns=names)
+    runs = BVE(min_features=8).fit(X, X["1000"]).selected_ranges_
+    assert runs[["first", "last"]].to_numpy().tolist() == [["1000", "1005"], ["1020", "1022"]]

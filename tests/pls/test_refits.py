@@ -130,6 +130,13 @@ def test_enough_candidates_to_be_screened(kind, n, beam_width):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("n", [48, 150])
+def test_every_count_of_components_is_screened(kind, n):
+    X, Y = make_regression(kind, n, 76, 1, seed=n)
+    assert_matches_refits(X, Y, n_components=3, n_steps=2, choose_components=True)
+
+
+@pytest.mark.parametrize("kind", KINDS)
 def test_each_target_screens_wide_data_soundly(kind, cpu_target):
     assert_matches_refits(*make_regression(kind, 27, 78, 1, seed=3), n_components=6, n_steps=3)
 
@@ -144,10 +151,11 @@ def test_a_huge_constant_column_does_not_mislead_the_screen(exponent):
     assert selector.fit(X, Y).removed_indices_.tolist() == expected
 
 
-def test_a_constant_column_that_would_hide_all_others_is_refused():
+@pytest.mark.parametrize("rows", [slice(4, 5), slice(4, None)])
+def test_a_fill_value_that_would_hide_the_others_is_refused(rows):
     X, Y = make_regression("smooth", 30, 20, 1, seed=2)
-    X[:, 3] = 1e300
-    with pytest.raises(ValueError, match=r"X is always 1e\+300 in column 3"):
+    X[rows, 3] = 1e300
+    with pytest.raises(ValueError, match=r"X at row 4, column 3 is 1e\+300"):
         BVE().fit(X, Y)
 
 

@@ -142,7 +142,8 @@ struct Kernels {
   // Each resample's best threshold.
   void (*resample_thresholds)(const SortedScores&, const Resamples&, double* out);
 
-  // `errors` may be null. If not, it gets the held-out errors of the only candidate and target.
+  // `errors` may be null. If not, it gets the held-out errors of the only candidate and target, as
+  // a column for each count of components.
   void (*score_removals)(const RemovalRequest&, const PlsBasis&, Scratch, RemovalScore* out,
                          double* errors);
 

@@ -32,8 +32,9 @@ RankSums sum_ranks(const Ints* keys, Ints absent, const Objective& objective) {
   for (int64_t i = 1; i < n_controls + n_cases; ++i) {
     cases += keys[i] & 1;
     sum_of_cases += cases;
-    n_close += same_bits<Ints>(same_bits<Unsigneds>(keys[i]) - same_bits<Unsigneds>(keys[i - 1])) >
-               ShortKeys::kTooClose;
+    // True is -1. A gap so wide that it wraps round stays a doubt, which is safe.
+    const Unsigneds gap = same_bits<Unsigneds>(keys[i]) - same_bits<Unsigneds>(keys[i - 1]);
+    n_close += same_bits<Ints>(gap) > ShortKeys::kTooClose;
   }
   const Ints losses = sum_of_cases - n_cases * (n_cases + 1) / 2;
   const Ints tied_controls = absent % kAbsentCase;
@@ -80,7 +81,7 @@ class LaneRanker {
   void flush() {
     if (n_waiting_ == 0) return;
     Ints absent{};
-    transpose_blocks(keys_, n_, [&absent, roles = roles_](Vector staged, int64_t sample) {
+    transpose_blocks(keys_, n_, [&, roles = roles_](Vector staged, int64_t sample) {
       if constexpr (kIsShort) absent += (Keys::size_of(staged) == 0) & roles[sample].if_absent;
       return Keys::encode(staged, roles[sample].is_case);
     });

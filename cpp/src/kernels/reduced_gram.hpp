@@ -90,7 +90,7 @@ class ReducedGram {
   // For a new probe. `own_only` keeps what the last one found for the columns that are gone.
   BC_INLINE Terms terms_for(int64_t component, bool own_only) {
     Terms terms = terms_of(component);
-    if (own_only) terms = {nullptr, 0, own_, n_own_, terms.products + n_gone_};
+    if (own_only) terms = {gone_, 0, own_, n_own_, terms.products + n_gone_};
     clear(terms.products, terms.n_shared + n_own_);
     return terms;
   }

@@ -140,6 +140,7 @@ class RemovalSolver {
         out[(first + lane) * n_counts + count - fewest_] = {total[lane],
                                                             rounding_[count - 1][lane]};
       }
+      if (errors_out_ != nullptr) errors_out_ += basis_.n_test;
     }
   }
 

@@ -107,7 +107,7 @@ class RemovalScreen {
     finish_vector(1, first_product_, own);
     for (int64_t a = 1; a < n_components_ - 1; ++a) {
       multiply(a, [&](const Block& block) { block.write(vector(a + 1)); });
-      finish_vector(a + 1, vector(a + 1), {nullptr, 0, vectors_, a, weights_});
+      finish_vector(a + 1, vector(a + 1), {predictor_, 0, vectors_, a, weights_});
     }
     const Lanes cancellation = add_last_column();
     const Lanes rounding =
@@ -129,6 +129,7 @@ class RemovalScreen {
 
   // A screen can afford to overstate its error.
   static constexpr double kMargin = 64;
+  // The last squared norm goes as the fourth power of the Gram matrix, and so can underflow.
   static constexpr double kLeastWithAllDigits = 1e-290;
 
   [[nodiscard]] Lanes* vector(int64_t a) const { return vectors_ + (a - 1) * n_; }

@@ -33,7 +33,7 @@ def run_bve(
     if study.groups is not None:
         defaults["n_folds"] = max(2, min(defaults["n_folds"], study.groups.nunique()))
     if exclude:
-        study = _without(study, _columns_in(exclude, study))
+        study = _without(study, exclude)
     kept = _columns_in(keep, study) or None
     selector = BVE(**defaults | settings).set_params(keep=kept, seed=checking.seed)
     note(*study.account())
@@ -74,12 +74,13 @@ def _columns_in(ranges: Sequence[str], study: Study) -> list[str]:
     return names[chosen].tolist()
 
 
-def _without(study: Study, columns: list[str]) -> Study:
+def _without(study: Study, ranges: Sequence[str]) -> Study:
+    columns = _columns_in(ranges, study)
     if len(columns) == study.X.shape[1]:
         raise ValueError("--exclude leaves no column.")
     return replace(
         study,
         X=study.X.drop(columns=columns),
         test=study.test and study.test._replace(X=study.test.X.drop(columns=columns)),
-        notes=(*study.notes, f"Excluded as asked: {len(columns)} columns."),
+        notes=(*study.notes, f"Excluded as asked: {len(columns)} columns, {', '.join(ranges)}."),
     )

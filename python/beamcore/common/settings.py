@@ -44,7 +44,7 @@ def listing(items: Iterable[object], most: int = 8) -> str:
 
 
 def whole_number(name: str, value: object) -> int:
-    if isinstance(value, bool) or not isinstance(value, (int, numbers.Integral)):
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
         raise SettingError(name, f"must be a whole number, but is {value!r}.")
     return int(value)
 

@@ -310,8 +310,7 @@ class BVE(MultiOutputMixin, RegressorMixin, ColumnSelector):
     ) -> None:
         entry = self._path.entry_for(choose)
         support = self._path.support(entry)
-        pls = _core.BveOptions().pls
-        settings.fill(pls, _PLS_SETTINGS, vars(self))
+        pls = self._options().pls
         pls.n_components = int(self._path.n_components[entry])
         coefficients, intercepts = _core.pls_fit(
             samples.values, targets.values, np.flatnonzero(support), pls

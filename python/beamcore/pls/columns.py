@@ -43,9 +43,10 @@ def group_labels(
 
 
 def ranges(support: NDArray[np.bool_], names: Sequence[str]) -> pd.DataFrame:
-    """The runs of neighbouring selected columns."""
-    edges = np.flatnonzero(np.diff(support, prepend=False, append=False))
-    first, last = edges[::2], edges[1::2] - 1
+    """The runs of neighbouring selected columns. A gap in the wavelengths ends a run."""
+    joined = support[:-1] & support[1:] & ~_gaps(names)
+    first = np.flatnonzero(support & ~np.r_[False, joined])
+    last = np.flatnonzero(support & ~np.r_[joined, False])
     return pd.DataFrame(
         {
             "first": [names[column] for column in first],
@@ -55,6 +56,15 @@ def ranges(support: NDArray[np.bool_], names: Sequence[str]) -> pd.DataFrame:
             "n_features": last - first + 1,
         }
     )
+
+
+def _gaps(names: Sequence[str]) -> NDArray[np.bool_]:
+    """Between each column and the next. Rounded names alone can double a step."""
+    axis = spectral_axis(names)
+    if axis is None or len(axis) < 3:
+        return np.zeros(len(names) - 1, dtype=bool)
+    steps = np.pad(np.abs(np.diff(axis)), 1, mode="reflect")
+    return np.asarray(steps[1:-1] > 2.5 * np.maximum(steps[:-2], steps[2:]))
 
 
 def _bands(samples: Samples, width: float) -> Indices:

@@ -26,7 +26,7 @@ class ColumnSelector(SelectorMixin, SearchEstimator):
 
     @property
     def selected_ranges_(self) -> pd.DataFrame:
-        """The selection as runs of neighbouring columns."""
+        """The selection as runs of neighbouring columns. A gap in the wavelengths ends a run."""
         return ranges(self._get_support_mask(), column_names(self))
 
     def transform(self, X: Any) -> Any:

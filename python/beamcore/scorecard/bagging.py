@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from scipy import sparse
 
 from beamcore import _core
 from beamcore.beam.labels import CASE, CONTROL, UNKNOWN
@@ -127,7 +128,8 @@ def summed(bag: Bag, members: list[Member], problem: Problem) -> Scorecard:
     is_out = ~np.array([member.rows for member in members])
     # A sample that every search has seen is judged by all of them.
     judges = np.where(is_out.any(axis=0), is_out, True).astype(float)
-    out_of_bag = weights[:, used].T @ judges * (len(members) / judges.sum(axis=0))
+    # Sparse, which also leaves BLAS and its threads alone.
+    out_of_bag = sparse.csr_array(weights[:, used].T) @ judges * (len(members) / judges.sum(axis=0))
     own = np.add.reduceat(out_of_bag * bag.is_above[used], starts)[order]
     middles = _by_class(np.mean, own, bag.codes).mean(axis=0)
     rules = _rules(own.cumsum(axis=0), bag.codes)

@@ -9,6 +9,8 @@ namespace {
 
 constexpr int64_t kRows = 50;
 constexpr int64_t kCols = 12;
+constexpr int64_t kWideRows = 30;
+constexpr int64_t kWideCols = 90;
 
 void run_checks() {
   std::vector<double> values(kRows * kCols);
@@ -21,6 +23,16 @@ void run_checks() {
 
   const beamcore::BveResult path = beamcore::bve(x, beamcore::row_major(first_column, kRows, 1));
   CHECK(!path.cancelled() && path->n_steps == 10 && path->selected.data[0] == 0);
+
+  // The candidates of a wide table are screened.
+  std::vector<double> wide(kWideRows * kWideCols);
+  for (double& value : wide) value = uniform_from(&state);
+  bc_bve_options components = bc_bve_default_options();
+  components.pls.n_components = 4;
+  const beamcore::BveResult screened =
+      beamcore::bve(beamcore::column_major(wide.data(), kWideRows, kWideCols),
+                    beamcore::row_major(wide.data(), kWideRows, 1), components);
+  CHECK(screened->n_steps == 10 && screened->selected.data[0] == 0);
 
   bc_beam_options options = bc_beam_default_options();
   options.normalize = BC_AS_GIVEN;

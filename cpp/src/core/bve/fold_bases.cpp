@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace bc {
 namespace {
@@ -57,14 +58,15 @@ int64_t FoldBases::folds_at_once() const {
 }
 
 bool FoldBases::has_screening_kernel(const Fold& fold) const {
-  return FoldBasis::is_dual(fold, count_of(columns_)) && options_.pls.n_components > 1;
+  return FoldBasis::is_dual(fold, count_of(columns_)) && options_.pls.n_components > 1 &&
+         n_counts_of(options_) == 1;
 }
 
 // Without that kernel, floors save only the held-out rows.
 bool FoldBases::floors_cost_less() const {
   const Fold& fold = folds_.front();
   const int64_t n_rows = std::min(fold.n_test(), count_of(columns_));
-  return fold.n_targets() == 1 && n_counts_of(options_) == 1 && are_kept() &&
+  return fold.n_targets() == 1 && are_kept() &&
          (has_screening_kernel(fold) || n_rows >= 2 * options_.pls.n_components + 8);
 }
 
@@ -112,11 +114,11 @@ Estimates FoldBases::estimate(const Indices& subset, const ColumnSets& candidate
       for_each_fold(cost_each, [&](int64_t fold, int thread) {
         constexpr int64_t kNoColumns[] = {0, 0};
         const PlsBasis& basis = bases_[fold].view();
-        Vector errors(basis.n_test);
-        RemovalScore unused{};
-        kernels.score_removals(request(kNoColumns, 1), basis, execution_.scratch(thread), &unused,
-                               errors.data());
-        bases_[fold].project_on(errors);
+        Matrix errors(basis.n_test, n_counts);
+        std::vector<RemovalScore> unused(n_counts);
+        kernels.score_removals(request(kNoColumns, 1), basis, execution_.scratch(thread),
+                               unused.data(), errors.data());
+        bases_[fold].project_on(std::move(errors));
       });
     }
     execution_.for_each(

@@ -54,7 +54,7 @@ class FoldBases {
   [[nodiscard]] bool are_kept() const { return folds_at_once() == count_of_folds(); }
 
   // kFloors gives squared errors that the true ones do not fall below, at less cost. They are close
-  // where a removal changes the fit little. It needs one target and one count of components.
+  // where a removal changes the fit little. It needs one target.
   enum class Want : char { kScores, kFloors };
   Estimates estimate(const Indices& subset, const ColumnSets& candidates, Want want);
   [[nodiscard]] bool floors_cost_less() const;

@@ -62,21 +62,22 @@ void FoldBasis::build(const Fold& fold, const Indices& columns, int32_t n_compon
   view_.rounding_unit = std::numeric_limits<double>::epsilon() * norm * std::max(leverage, 1.0);
 }
 
-// The errors along any one unit vector are no larger than all the errors.
-void FoldBasis::project_on(const Vector& errors) {
-  Vector unit = errors.stableNormalized();
-  if (!unit.allFinite()) unit.setZero();
-  projected_predictor_ = product(predictor_, Use::kTransposed, unit.data());
-  if (view_.dual) projected_columns_ = test_columns_.transpose() * unit;
-  projected_target_ = test_targets_.col(0).dot(unit);
+// The errors along any orthogonal unit vectors are no larger than all the errors.
+void FoldBasis::project_on(Matrix errors) {
+  if (errors.cols() > errors.rows()) errors.conservativeResize(Eigen::NoChange, errors.rows());
+  if (!std::isfinite(errors.squaredNorm())) errors.setZero();
+  const Matrix units = thin_qr(std::move(errors)).q;
+  projected_predictor_.noalias() = units.transpose() * predictor_;
+  if (view_.dual) projected_columns_.noalias() = units.transpose() * test_columns_;
+  projected_targets_.noalias() = units.transpose() * test_targets_;
 }
 
 PlsBasis FoldBasis::projected() const {
   PlsBasis basis = view_;
-  basis.n_test = 1;
+  basis.n_test = projected_targets_.rows();
   basis.predictor = projected_predictor_.data();
   basis.test_columns = projected_columns_.data();
-  basis.test_targets = &projected_target_;
+  basis.test_targets = projected_targets_.data();
   return basis;
 }
 

@@ -11,8 +11,9 @@ class FoldBasis {
   // `columns` ascend. The kernel then knows each by its place among them.
   void build(const Fold& fold, const Indices& columns, int32_t n_components);
   [[nodiscard]] const PlsBasis& view() const { return view_; }
-  // The same with one held-out row, which is the combination of them all that `errors` gives.
-  void project_on(const Vector& errors);
+  // The same with a held-out row for each column of `errors`. They are combinations of all the
+  // rows, and keep those errors whole.
+  void project_on(Matrix errors);
   [[nodiscard]] PlsBasis projected() const;
 
   static bool is_dual(const Fold& fold, Index n_columns) { return n_columns > fold.n_train(); }
@@ -40,9 +41,9 @@ class FoldBasis {
   Matrix test_columns_;
   PlsBasis view_{};
 
-  Vector projected_predictor_;
-  Vector projected_columns_;
-  double projected_target_ = 0;
+  Matrix projected_predictor_;
+  Matrix projected_columns_;
+  Matrix projected_targets_;
 };
 
 }  // namespace bc

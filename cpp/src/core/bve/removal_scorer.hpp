@@ -10,10 +10,10 @@ namespace bc {
 
 // In the units of RegressionData::y.
 struct RemovalScores {
-  Indices candidates;                 // ascending: those that were scored
-  Vector rmse;                        // per candidate
-  std::vector<int32_t> n_components;  // per candidate
-  Matrix fold_rmse;                   // folds by candidates
+  Indices candidates;  // ascending: those that were scored. The rest is of these.
+  Vector rmse;
+  std::vector<int32_t> n_components;
+  Matrix fold_rmse;  // folds by candidates
 };
 
 class RemovalScorer {
@@ -48,6 +48,7 @@ class RemovalScorer {
   Contenders screen(const Indices& subset, const ColumnSets& candidates, int64_t n_exact);
   [[nodiscard]] Ranges ranges_of(const Estimates& estimates) const;
   [[nodiscard]] Indices in_doubt(const Estimates& estimates, int64_t n_exact) const;
+  // `chosen` are places among the contenders.
   void refit(const Indices& subset, const ColumnSets& candidates, const Indices& chosen,
              Contenders& contenders);
   [[nodiscard]] RemovalScores pooled(const Contenders& contenders) const;

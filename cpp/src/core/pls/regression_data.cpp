@@ -15,20 +15,19 @@ double factor_towards_one(double largest) {
   return largest > 0 ? std::ldexp(1.0, std::clamp(-std::ilogb(largest), -1000, 1000)) : 1;
 }
 
-// Beside a huge constant column, such as one of fill values, the others' squares would underflow.
-void require_variation_in_range(const MatrixView& view, const Matrix& values, const Vector& sizes) {
+// Beside a huge fill value, the squares of ordinary ones would underflow.
+void refuse_fill_values(const MatrixView& view, const Matrix& values, const Vector& sizes) {
+  constexpr double kHuge = 1e100;
   constexpr double kWidestRange = 1e130;
-  Index largest = 0;
-  const double least = sizes.maxCoeff(&largest) / kWidestRange;
-  bool any_varies = false;
-  for (Index j = 0; j < values.cols(); ++j) {
-    if (values.col(j).minCoeff() == values.col(j).maxCoeff()) continue;
-    if (sizes[j] >= least) return;
-    any_varies = true;
-  }
-  if (!any_varies) return;
-  refuse(view.name(), " is always ", values(0, largest), " in ", view.column_name(largest),
-         ", which is over ", kWidestRange, " times any value that varies. Drop that column.");
+  Index column = 0;
+  const double largest = sizes.maxCoeff(&column);
+  const auto is_used = sizes.array() > 0;
+  const auto is_lost = is_used && sizes.array() < largest / kWidestRange;
+  if (largest < kHuge || 2 * is_lost.count() < is_used.count()) return;
+  Index row = 0;
+  values.col(column).cwiseAbs().maxCoeff(&row);
+  refuse(view.place(row, column), " is ", values(row, column), ", over ", kWidestRange,
+         " times the values of most columns. Replace such values, or drop their columns.");
 }
 
 // Reads chosen rows of columns. Where they mostly follow each other, it reads them in stretches,
@@ -78,7 +77,7 @@ ScaledMatrix::ScaledMatrix(const MatrixView& view, bool columns_separately) {
   }
   if (!all_finite) view.require_finite();
   if (!columns_separately) {
-    require_variation_in_range(view, values, factors);
+    refuse_fill_values(view, values, factors);
     factors.setConstant(factors.maxCoeff());
   }
   factors = factors.unaryExpr(&factor_towards_one);
