@@ -49,8 +49,8 @@ def ranges(support: NDArray[np.bool_], names: Sequence[str]) -> pd.DataFrame:
     last = np.flatnonzero(support & ~np.r_[joined, False])
     return pd.DataFrame(
         {
-            "first": [names[column] for column in first],
-            "last": [names[column] for column in last],
+            "first": [names[column] for column in first.tolist()],
+            "last": [names[column] for column in last.tolist()],
             "first_index": first,
             "last_index": last,
             "n_features": last - first + 1,
