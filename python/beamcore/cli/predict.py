@@ -23,6 +23,7 @@ from beamcore.pls.bve import BVE
 from beamcore.pls.vip import VIPElimination
 from beamcore.saving import load
 from beamcore.scorecard.classifier import BaggedBeamClassifier
+from beamcore.scorecard.rules import rule_of
 from beamcore.studies.study import describe_abundances, describe_spectra, empty_samples
 
 
@@ -91,7 +92,7 @@ def _in_known_spelling(X: pd.DataFrame, known: list[str]) -> pd.DataFrame:
 def _called(model: Any, X: pd.DataFrame) -> dict[str, Any]:
     if empty := empty_samples(X):
         note(f"note: these samples have only zeros, so their calls mean nothing: {listing(empty)}.")
-    rule = getattr(model, "best_model_", getattr(model, "scorecard_", model))
+    rule = rule_of(model)
     columns = {"score": rule.decision_function(X)}
     with warnings.catch_warnings(action="ignore", category=AbsentFeaturesWarning):
         if rule.threshold is not None or rule.threshold_interval is not None:

@@ -8,18 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from sklearn.metrics import auc, roc_curve
-from sklearn.utils.validation import check_is_fitted
 
 from beamcore.beam import labels
 from beamcore.beam.classifier import BeamClassifier
-from beamcore.beam.signed_model import SignedModel
 from beamcore.common.samples import as_new_samples
 from beamcore.plots import style
 from beamcore.scorecard.card import Scorecard, feature_values
 from beamcore.scorecard.classifier import BaggedBeamClassifier
+from beamcore.scorecard.rules import Model, card_of, rule_of
 from beamcore.validation.result import Validation
-
-Model = BeamClassifier | BaggedBeamClassifier | SignedModel | Scorecard
 
 
 def fit_by_size_table(classifier: BeamClassifier) -> pd.DataFrame:
@@ -175,7 +172,7 @@ def plot_barcode(classifier: BeamClassifier, X: Any, y: Any, *, ax: Axes | None 
 
 def scorecard_table(model: BaggedBeamClassifier | Scorecard) -> pd.DataFrame:
     """The card's steps, with the ``total`` of the feature's points up to each."""
-    table = _card_of(model).table()
+    table = card_of(model).table()
     return table.assign(total=table.groupby("feature")["points"].cumsum())
 
 
@@ -183,7 +180,7 @@ def plot_scorecard(
     model: BaggedBeamClassifier | Scorecard, *, n_features: int = 25, ax: Axes | None = None
 ) -> Axes:
     """The points that each of the weightiest features gives above each of its cuts."""
-    card, ax = _card_of(model).cut(n_features), style.prepared(ax)
+    card, ax = card_of(model).cut(n_features), style.prepared(ax)
     table = scorecard_table(card)
     row_of = {name: row for row, name in enumerate(card.features)}
     case = _class_text(card.classes[1])
@@ -201,20 +198,6 @@ def plot_scorecard(
     ax.set_xlabel("Points, one block for each cut")
     style.legend_above(ax)
     return ax
-
-
-def rule_of(model: Model) -> SignedModel | Scorecard:
-    if isinstance(model, BeamClassifier):
-        check_is_fitted(model)
-        return model.best_model_
-    return model if isinstance(model, SignedModel) else _card_of(model)
-
-
-def _card_of(model: BaggedBeamClassifier | Scorecard) -> Scorecard:
-    if isinstance(model, Scorecard):
-        return model
-    check_is_fitted(model)
-    return model.scorecard_
 
 
 def _class_text(label: object) -> str:

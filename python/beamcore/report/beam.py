@@ -16,6 +16,7 @@ from beamcore.report import shared
 from beamcore.report.beam_methods import method_sentences
 from beamcore.report.page import Named, Plot, Score, Section, Table, render, rows_height
 from beamcore.report.runs import BeamRun
+from beamcore.scorecard.rules import rule_of
 from beamcore.studies.study import Labelled, Study
 from beamcore.validation.result import Validation
 from beamcore.validation.statistics import auc_interval
@@ -65,7 +66,7 @@ def beam_scores(run: BeamRun) -> list[Score]:
 def _test_score(label: str, model: Any, study: Study) -> list[Score]:
     if study.test is None or (table := plots.scores_table(model, *study.test)).empty:
         return []
-    metrics = plots.classifiers.rule_of(model).evaluate(*study.test)
+    metrics = rule_of(model).evaluate(*study.test)
     if _usable_test(study) is None:
         rate = "sensitivity" if table["is_case"].all() else "specificity"
         detail = f"no AUC, as all {len(table)} test samples are of one class"
