@@ -18,14 +18,16 @@ namespace {
 // The models to return: the best over all levels, and the best of each.
 class Shortlist {
  public:
-  explicit Shortlist(int64_t capacity) : capacity_(capacity) {}
+  explicit Shortlist(const bc_beam_options& options)
+      : capacity_(options.n_models_kept), keeps_earlier_levels_(options.keep_trace != 0) {}
 
-  // `kept` holds at least the level's best. Returns the fit of the very best.
+  // `kept` holds at least the level's best. Returns the fit of the very best. If it is cancelled,
+  // nothing has changed.
   double add(const Level& level, const std::vector<Scored>& kept) {
     double top = -std::numeric_limits<double>::infinity();
     for (const Scored& model : kept) top = std::max(top, model.fit);
     // Levels come in order of size, so a later model must beat an earlier one to displace it.
-    const bool full = static_cast<int64_t>(entries_.size()) >= capacity_;
+    const bool full = keeps_earlier_levels_ && static_cast<int64_t>(entries_.size()) >= capacity_;
     const double to_beat = full ? grade(entries_[capacity_ - 1].fit) : -kInfinity;
     const double least = std::min(to_beat + 1, grade(top));
     std::vector<Scored> entering;
@@ -36,6 +38,7 @@ class Shortlist {
     entering.resize(std::min(capacity_, n_entering));
     sort_best_first(entering, level);
 
+    if (!keeps_earlier_levels_) entries_.clear();
     const auto n_before = static_cast<int64_t>(entries_.size());
     for (const Scored& model : entering) {
       entries_.push_back({model.fit, level.model(model.id), model.id == entering.front().id});
@@ -65,6 +68,7 @@ class Shortlist {
     bool leads_its_level;
   };
   int64_t capacity_;
+  bool keeps_earlier_levels_;
   std::vector<Entry> entries_;  // best first
 };
 
@@ -111,7 +115,6 @@ void search_levels(const TrainingSet& data, const bc_beam_options& options, Scor
     Leaders leaders = leaders_for(level, data, options);
     const bc_device device = scorer.score(level, leaders);
     std::vector<Scored> kept = leaders.take();
-    if (options.keep_trace == 0) shortlist = Shortlist(options.n_models_kept);
     const double best_fit = shortlist.add(level, kept);
     levels.push_back({k, device, level.n_models(), best_fit});
     execution.finish_stage();
@@ -164,7 +167,7 @@ BeamOutcome beam_search(const MatrixView& x, const bc_label* labels,
   Scorer* scorer = &cpu;
   if (options.device != BC_CPU) scorer = &gpu.emplace(data, options, cpu, execution);
 
-  Shortlist shortlist(options.n_models_kept);
+  Shortlist shortlist(options);
   try {
     search_levels(data, options, *scorer, execution, outcome.levels, shortlist);
   } catch (const Cancelled&) {

@@ -6,11 +6,14 @@
 #include <limits>
 #include <utility>
 
+#include "core/common/interruptible.hpp"
+
 namespace bc {
 namespace {
 
 constexpr int64_t kSpareCapacity = 1024;
 constexpr int64_t kPivotSamples = 32;
+constexpr int64_t kBetweenCheckpoints = int64_t{1} << 20U;
 
 auto best_first(const Level& level) {
   return [&level](const Scored& a, const Scored& b) {
@@ -27,14 +30,17 @@ Scored* partition(Scored* first, Scored* last, GoesFirst goes_first) {
   if (first == last) return first;
   const Scored waiting = *first;
   Scored* border = first;
-  for (Scored* gap = first; gap != last; ++gap) {
-    const Scored* next = gap + 1 != last ? gap + 1 : &waiting;
-    const bool moves_border = goes_first(next->fit);
-    *gap = *border;
-    *border = *next;
-    border += moves_border ? 1 : 0;
+  for (Scored* gap = first;; checkpoint()) {
+    for (const Scored* pause = gap + std::min(last - gap, kBetweenCheckpoints); gap != pause;
+         ++gap) {
+      const Scored* next = gap + 1 != last ? gap + 1 : &waiting;
+      const bool moves_border = goes_first(next->fit);
+      *gap = *border;
+      *border = *next;
+      border += moves_border ? 1 : 0;
+    }
+    if (gap == last) return border;
   }
-  return border;
 }
 
 // The grade of a model that would be near `place` if [first, last) were sorted.
@@ -71,11 +77,11 @@ void bring_forward(std::vector<Scored>& models, int64_t count, int64_t among, co
       break;
     }
   }
-  std::nth_element(first, cut, last, best_first(level));
+  interruptible::nth_element(first, cut, last, best_first(level));
 }
 
 void sort_best_first(std::vector<Scored>& models, const Level& level) {
-  std::sort(models.begin(), models.end(), best_first(level));
+  interruptible::sort(models.begin(), models.end(), best_first(level));
 }
 
 Leaders::Leaders(const Level& level, int64_t n_best, FamilyBound family_bound)
@@ -91,7 +97,7 @@ int64_t Leaders::capacity() const { return 2 * n_kept_ + kSpareCapacity; }
 
 void Leaders::offer(const std::vector<Scored>& models) {
   if (models.empty()) return;
-  const std::lock_guard lock(mutex_);
+  const auto lock = interruptible::lock(mutex_);
   for (const Scored& model : models) {
     if (model.fit < floor()) continue;
     if (static_cast<int64_t>(models_.size()) == capacity() && !drop_most_trailing())
@@ -101,13 +107,13 @@ void Leaders::offer(const std::vector<Scored>& models) {
 }
 
 void Leaders::tighten() {
-  const std::lock_guard lock(mutex_);
+  const auto lock = interruptible::lock(mutex_);
   if (std::isinf(floor()) || static_cast<int64_t>(models_.size()) > n_kept_ + n_kept_ / 8)
     drop_trailing();
 }
 
 std::vector<Scored> Leaders::take() {
-  const std::lock_guard lock(mutex_);
+  const auto lock = interruptible::lock(mutex_);
   drop_trailing();
   return std::move(models_);
 }

@@ -48,7 +48,7 @@ class Leaders {
   int64_t n_best_;
   FamilyBound family_bound_;
   std::atomic<double> floor_;
-  std::mutex mutex_;  // covers the two below
+  std::timed_mutex mutex_;  // covers the two below
   std::vector<Scored> models_;
   int64_t n_kept_;  // by the last pass
 };

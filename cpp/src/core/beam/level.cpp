@@ -7,6 +7,7 @@
 
 #include "core/beam/options.hpp"
 #include "core/beam/training_set.hpp"
+#include "core/common/interruptible.hpp"
 
 namespace bc {
 namespace {
@@ -37,7 +38,7 @@ Features sign_balanced(const Features& pool, int64_t size, int64_t least,
 Features distinct_sets(const Features& sets, int64_t length) {
   std::vector<const int32_t*> starts;
   for (std::size_t i = 0; i < sets.size(); i += length) starts.push_back(&sets[i]);
-  std::sort(starts.begin(), starts.end(), [length](const int32_t* a, const int32_t* b) {
+  interruptible::sort(starts.begin(), starts.end(), [length](const int32_t* a, const int32_t* b) {
     return std::lexicographical_compare(a, a + length, b, b + length);
   });
   Features distinct;
