@@ -82,18 +82,10 @@ print(beamcore.cpu_target(), beamcore.BVE().fit(data.X, data.y).removed_indices_
 
 
 def test_the_last_commit_installs_from_git_with_clang(tmp_path):
+    """Its baseline kernels get the vectors of AVX-512, which few test machines have."""
     python = environment(tmp_path)
-    compilers = {"CC": "clang", "CXX": "clang++"}
-    run(
-        python,
-        "-m",
-        "pip",
-        "install",
-        f"git+{ROOT.as_uri()}",
-        "hypothesis",
-        "pytest",
-        env=compilers,
-    )
+    build = {"CC": "clang", "CXX": "clang++", "CXXFLAGS": "-DBC_WIDE_BASELINE"}
+    run(python, "-m", "pip", "install", f"git+{ROOT.as_uri()}", "hypothesis", "pytest", env=build)
     assert_the_demo_runs(python)
     kernels = ["beam/test_brute_force.py", "pls/test_refits.py"]
     assert " passed" in run(python, "-m", "pytest", "-q", *kernels, cwd=ROOT / "tests").stdout

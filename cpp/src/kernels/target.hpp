@@ -23,6 +23,8 @@ void screen_removals(const RemovalRequest& request, const PlsBasis& basis, Scrat
 constexpr int kVectorBytes = 64;
 #elif defined(__AVX2__)
 constexpr int kVectorBytes = 32;
+#elif defined(BC_WIDE_BASELINE)  // lets tests run the widest layout on any processor
+constexpr int kVectorBytes = kMaxVectorBytes;
 #else
 constexpr int kVectorBytes = 16;
 #endif
