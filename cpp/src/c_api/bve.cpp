@@ -58,9 +58,8 @@ void bc_bve_result_free(bc_bve_result* result) { delete result; }
 bc_status bc_pls_fit(const bc_matrix* x, const bc_matrix* y, bc_indices columns,
                      const bc_pls_options* options, double* coefficients, double* intercepts) {
   return bc::guarded([&] {
-    const bc::RegressionData data(bc::view(x, "X"), bc::view(y, "y"),
-                                  bc::require(options, "options"));
-    bc::fit_linear_model(data, bc::checked_indices(columns, x->cols, "columns"),
+    bc::RegressionData data(bc::view(x, "X"), bc::view(y, "y"), bc::require(options, "options"));
+    bc::fit_linear_model(std::move(data), bc::checked_indices(columns, x->cols, "columns"),
                          &bc::require(coefficients, "coefficients"),
                          &bc::require(intercepts, "intercepts"));
   });

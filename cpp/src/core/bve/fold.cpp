@@ -68,6 +68,21 @@ Matrix Fold::both(const Indices& rows, const Indices& columns) const {
   return block;
 }
 
+// By blocks of rows, so that a tall fold is never copied whole.
+Matrix Fold::train_products(const Indices& columns) const {
+  constexpr Index kRowsAtOnce = 1024;
+  const Index width = count_of(columns) + n_targets();
+  const Index n_blocks = std::max<Index>(n_train() / std::max(kRowsAtOnce, 2 * width), 1);
+  const auto products_of = [&](Index block) {
+    const Indices rows(train_.begin() + n_train() * block / n_blocks,
+                       train_.begin() + n_train() * (block + 1) / n_blocks);
+    return gram(both(rows, columns), Use::kTransposed);
+  };
+  Matrix sum = products_of(0);
+  for (Index block = 1; block < n_blocks; ++block) sum += products_of(block);
+  return sum;
+}
+
 void Fold::shorten(const Indices& columns) {
   if (n_train() < 4 * (count_of(columns) + n_targets()) || contains(short_columns_, columns))
     return;

@@ -17,6 +17,8 @@ class Fold {
   [[nodiscard]] Index n_targets() const { return target_weights_.size(); }
   [[nodiscard]] Matrix train_x(const Indices& columns) const { return x_.block(train_, columns); }
   [[nodiscard]] Matrix train_y() const { return y_.block(train_, targets_); }
+  // The inner products of the training columns and, after them, the training targets.
+  [[nodiscard]] Matrix train_products(const Indices& columns) const;
   // The held-out columns, then the held-out targets.
   [[nodiscard]] Matrix test_xy(const Indices& columns) const { return both(test_, columns); }
   // What each target's squared error is multiplied by, to undo its scaling.

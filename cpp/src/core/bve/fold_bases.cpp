@@ -14,7 +14,7 @@ constexpr double kMostBytes = 1e9;
 int64_t candidates_per_task(double cost_each) {
   constexpr double kTaskCost = 1e8;
   constexpr int64_t kFullLanes = 8;
-  return std::clamp<int64_t>(std::llround(kTaskCost / cost_each / kFullLanes), 1, 16) * kFullLanes;
+  return std::clamp<int64_t>(std::llround(kTaskCost / cost_each / kFullLanes), 1, 32) * kFullLanes;
 }
 
 }  // namespace

@@ -34,13 +34,13 @@ double FoldBasis::bytes(const Fold& fold, Index n_columns) {
 }
 
 void FoldBasis::build(const Fold& fold, const Indices& columns, int32_t n_components) {
+  if (view_.dual != is_dual(fold, count_of(columns))) summary_columns_.clear();
   view_.dual = is_dual(fold, count_of(columns));
   if (view_.dual) {
     build_dual(fold, columns);
   } else {
     build_primal(fold, columns, n_components);
   }
-  form_.basis = Matrix();
   view_.rank = form_.diagonal.size();
   view_.n_targets = start_.cols();
   view_.n_test = predictor_.rows();
@@ -67,9 +67,12 @@ void FoldBasis::project_on(Matrix errors) {
   if (errors.cols() > errors.rows()) errors.conservativeResize(Eigen::NoChange, errors.rows());
   if (!std::isfinite(errors.squaredNorm())) errors.setZero();
   const Matrix units = thin_qr(std::move(errors)).q;
-  projected_predictor_.noalias() = units.transpose() * predictor_;
-  if (view_.dual) projected_columns_.noalias() = units.transpose() * test_columns_;
-  projected_targets_.noalias() = units.transpose() * test_targets_;
+  const auto projected = [&](const Matrix& rows) -> Matrix {
+    return product(rows, Use::kTransposed, units, Use::kAsIs).transpose();
+  };
+  projected_predictor_ = projected(predictor_);
+  if (view_.dual) projected_columns_ = projected(test_columns_);
+  projected_targets_ = projected(test_targets_);
 }
 
 PlsBasis FoldBasis::projected() const {
@@ -81,26 +84,47 @@ PlsBasis FoldBasis::projected() const {
   return basis;
 }
 
+// Takes the columns that have left out of XX' and of the held-out rows' products with X. Returns
+// false if new sums would cost as little, or be much more exact.
+bool FoldBasis::downdate(const Fold& fold, const Indices& columns) {
+  if (!contains(summary_columns_, columns)) return false;
+  const Indices gone = without(summary_columns_, columns);
+  if (2 * count_of(gone) + 2 * fold.n_train() > count_of(columns)) return false;
+  const Matrix x = fold.train_x(gone);
+  const Matrix test_x = fold.test_xy(gone).leftCols(x.cols());
+  squares_to_spare_ -= Eigen::Array2d(x.squaredNorm(), test_x.squaredNorm());
+  if (!(squares_to_spare_ >= 0).all()) return false;
+  if (test_products_.size() == 0)
+    test_products_ = product(predictor_, Use::kAsIs, form_.basis, Use::kTransposed);
+  gram_ -= gram(x, Use::kAsIs);
+  test_products_ -= product(test_x, Use::kAsIs, x, Use::kTransposed);
+  return true;
+}
+
 void FoldBasis::build_dual(const Fold& fold, const Indices& columns) {
+  const bool is_downdated = downdate(fold, columns);
+  summary_columns_ = columns;
   const Matrix x = fold.train_x(columns);
   const Matrix y = fold.train_y();
-  form_ = tridiagonalize(gram(x, Use::kAsIs), y.col(0));
+  test_columns_ = fold.test_xy(columns);
+  test_targets_ = test_columns_.rightCols(y.cols());
+  test_columns_.conservativeResize(Eigen::NoChange, x.cols());
+  if (!is_downdated) {
+    gram_ = gram(x, Use::kAsIs);
+    test_products_ = Matrix();
+    squares_to_spare_ = Eigen::Array2d(gram_.trace(), test_columns_.squaredNorm()) / 2;
+  }
+  form_ = tridiagonalize(gram_, y.col(0));
   columns_ = product(form_.basis, Use::kTransposed, x, Use::kAsIs);
   start_ = product(form_.basis, Use::kTransposed, y, Use::kAsIs);
-  test_columns_ = fold.test_xy(columns);
-  test_targets_ = test_columns_.rightCols(start_.cols());
-  test_columns_.conservativeResize(Eigen::NoChange, x.cols());
-  predictor_ = product(test_columns_, Use::kAsIs, columns_, Use::kTransposed);
+  predictor_ = is_downdated ? product(test_products_, Use::kAsIs, form_.basis, Use::kAsIs)
+                            : product(test_columns_, Use::kAsIs, columns_, Use::kTransposed);
   const double fitted_exactly = 64 * std::numeric_limits<double>::epsilon() * start_.norm();
   view_.negligible = fitted_exactly * fitted_exactly;
 }
 
 void FoldBasis::summarize(const Fold& fold, const Indices& columns) {
-  const Matrix x = fold.train_x(columns);
-  const Matrix y = fold.train_y();
-  gram_ = gram(x, Use::kTransposed);
-  cross_ = product(x, Use::kTransposed, y, Use::kAsIs);
-  y_norm_ = y.norm();
+  gram_ = fold.train_products(columns);
   test_xy_ = fold.test_xy(columns);
   summary_columns_ = columns;
 }
@@ -112,14 +136,16 @@ void FoldBasis::build_primal(const Fold& fold, const Indices& columns, int32_t n
 
   const Indices places = places_in(summary_columns_, columns);
   Matrix gram_of_subset = gram_(places, places);
-  const double limit = negligible_covariance(fold.n_train(), n_components,
-                                             std::sqrt(gram_of_subset.trace()), y_norm_);
+  const auto targets = Eigen::seqN(count_of(summary_columns_), fold.n_targets());
+  const double limit =
+      negligible_covariance(fold.n_train(), n_components, std::sqrt(gram_of_subset.trace()),
+                            std::sqrt(gram_(targets, targets).trace()));
   view_.negligible = limit * limit;
   form_ = tridiagonalize(std::move(gram_of_subset));
   columns_ = form_.basis.transpose();
-  start_ = product(columns_, Use::kAsIs, cross_(places, Eigen::indexing::all), Use::kAsIs);
+  start_ = product(columns_, Use::kAsIs, gram_(places, targets), Use::kAsIs);
   predictor_ = product(test_xy_(Eigen::indexing::all, places), Use::kAsIs, form_.basis, Use::kAsIs);
-  test_targets_ = test_xy_.rightCols(cross_.cols());
+  test_targets_ = test_xy_.rightCols(fold.n_targets());
   test_columns_ = Matrix();
 }
 

@@ -22,16 +22,19 @@ class FoldBasis {
   static double bytes(const Fold& fold, Index n_columns);
 
  private:
+  bool downdate(const Fold& fold, const Indices& columns);
   void build_dual(const Fold& fold, const Indices& columns);
   void build_primal(const Fold& fold, const Indices& columns, int32_t n_components);
   void summarize(const Fold& fold, const Indices& columns);
 
-  // In the primal form these stand for the rows, for any subset of summary_columns_.
+  // What one basis leaves for the next, if that is of a subset of summary_columns_.
   Indices summary_columns_;
-  Matrix gram_;
-  Matrix cross_;
-  Matrix test_xy_;
-  double y_norm_ = 0;
+  Matrix gram_;           // XX' (dual), or that of the columns of X and Y (primal)
+  Matrix test_xy_;        // primal
+  Matrix test_products_;  // dual: the held-out rows times X', once that is needed
+  // Dual: of the training and held-out values. Taking off more would leave sums that have lost a
+  // bit.
+  Eigen::Array2d squares_to_spare_{0, 0};
 
   Tridiagonal form_;
   Matrix start_;

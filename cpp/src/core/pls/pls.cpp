@@ -80,7 +80,7 @@ PlsComponents fit_components(const Matrix& x, Matrix y, Index n_samples, Index n
           fit.y_loadings.topRows(a)};
 }
 
-void fit_linear_model(const RegressionData& data, const Indices& columns, double* coefficients,
+void fit_linear_model(RegressionData data, Indices columns, double* coefficients,
                       double* intercepts) {
   if (columns.empty()) refuse("columns is empty. PLS needs at least one.");
   const SingleThreadedBlas one_thread;
@@ -90,7 +90,11 @@ void fit_linear_model(const RegressionData& data, const Indices& columns, double
   Standardizer x(data.x.values, rows, data.pls.center_x != 0, data.pls.scale_x != 0);
   x.silence_constant_columns();
   const Standardizer y(data.y.values, rows, data.pls.center_y != 0, data.pls.scale_y != 0);
-  const PlsComponents fit = fit_components(x.block(rows, columns), y.block(rows, all_indices(q)),
+  // The chosen columns move to the front, which saves a second copy of X.
+  std::sort(columns.begin(), columns.end());
+  x.fill(rows, columns, data.x.values.leftCols(count_of(columns)));
+  data.x.values.conservativeResize(Eigen::NoChange, count_of(columns));
+  const PlsComponents fit = fit_components(data.x.values, y.block(rows, all_indices(q)),
                                            count_of(rows), data.pls.n_components, data.pls.solver);
   const Matrix slopes = product(fit.directions, Use::kAsIs, fit.y_loadings, Use::kAsIs);
   std::fill_n(coefficients, p * q, 0.0);

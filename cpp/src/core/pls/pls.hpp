@@ -27,7 +27,7 @@ PlsComponents fit_components(const Matrix& x, Matrix y, Index n_samples, Index n
 double negligible_covariance(Index n_rows, Index n_components, double x_norm, double y_norm);
 
 // See bc_pls_fit.
-void fit_linear_model(const RegressionData& data, const Indices& columns, double* coefficients,
+void fit_linear_model(RegressionData data, Indices columns, double* coefficients,
                       double* intercepts);
 
 }  // namespace bc
