@@ -211,6 +211,21 @@ def test_a_column_that_is_huge_only_where_it_is_held_out(spike, p, scale_x, cpu_
     assert_matches_refits(X, Y, n_components=3, n_steps=4, scale_x=scale_x, cv=folds)
 
 
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("q", [1, 2])
+def test_wide_folds_stay_right_as_their_columns_are_taken_out(kind, q):
+    X, Y = make_regression(kind, 15, 240, q, seed=q)
+    assert_matches_refits(X, Y, n_components=4, n_steps=None, interval_size=30)
+
+
+@pytest.mark.parametrize("rows", [slice(0, 1), slice(6, None)], ids=["held_out", "training"])
+def test_huge_values_that_have_left_leave_no_rounding_behind(rows):
+    X, Y = make_regression("normal", 18, 480, 1, seed=4)
+    X[rows, 7] = 1e14 * np.random.default_rng(0).normal(size=X[rows, 7].shape)
+    folds = [(np.arange(6, 18), np.arange(6)), (np.arange(7, 18), np.arange(6))]
+    assert_matches_refits(X, Y, n_components=4, n_steps=6, interval_size=40, cv=folds)
+
+
 def test_a_step_that_must_pass_over_large_groups_ranks_the_small_ones_exactly():
     rng = np.random.default_rng(29)
     X, y = rng.normal(size=(60, 220)), rng.normal(size=60)

@@ -26,7 +26,7 @@ FoldBases::FoldBases(const std::vector<Fold>& folds, const bc_bve_options& optio
 // Each column removed since a basis was built adds a term to every product. A new basis is due
 // when those terms have cost as much as building it, and would again in the steps that are left.
 int64_t FoldBases::most_removals(int64_t n_columns, int64_t n_candidates, int64_t n_steps) const {
-  constexpr double kCostOfTerm = 2.5;  // per element, in the units of FoldBasis::cost
+  constexpr double kCostOfTerm = 3.2;  // per element, in the units of FoldBasis::cost
   const Fold& fold = folds_.front();
   const Index q = fold.n_targets();
   const Index n_products = options_.pls.n_components * (q == 1 ? 1 : q + 2);
