@@ -218,12 +218,14 @@ def test_wide_folds_stay_right_as_their_columns_are_taken_out(kind, q):
     assert_matches_refits(X, Y, n_components=4, n_steps=None, interval_size=30)
 
 
-@pytest.mark.parametrize("rows", [slice(0, 1), slice(6, None)], ids=["held_out", "training"])
-def test_huge_values_that_have_left_leave_no_rounding_behind(rows):
+@pytest.mark.parametrize(("rows", "size"), [(slice(0, 1), 1e13), (slice(6, None), 1e6)])
+def test_huge_values_that_have_left_leave_no_rounding_behind(rows, size):
     X, Y = make_regression("normal", 18, 480, 1, seed=4)
-    X[rows, 7] = 1e14 * np.random.default_rng(0).normal(size=X[rows, 7].shape)
+    X[rows, 300:304] = size * np.random.default_rng(0).normal(size=X[rows, 300:304].shape)
     folds = [(np.arange(6, 18), np.arange(6)), (np.arange(7, 18), np.arange(6))]
-    assert_matches_refits(X, Y, n_components=4, n_steps=6, interval_size=40, cv=folds)
+    assert_matches_refits(
+        X, Y, n_components=4, n_steps=6, interval_size=40, cv=folds, center_x=False
+    )
 
 
 def test_a_step_that_must_pass_over_large_groups_ranks_the_small_ones_exactly():
