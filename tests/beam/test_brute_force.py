@@ -154,6 +154,24 @@ def test_each_cpu_target_is_exact_at_awkward_sizes(sizes, kind, cpu_target):
 
 
 @pytest.mark.parametrize("metric", ["auc", "mcc"])
+@pytest.mark.parametrize("sizes", [(9, 8), (64, 65), (130, 20)], ids=str)
+def test_inner_folds_are_counted_exactly(sizes, metric, cpu_target):
+    X, y = make_table("sparse", *sizes, n_features=6, seed=sum(sizes))
+    assert_matches_plain_search(
+        X,
+        y,
+        language="ter,ratio",
+        data_type="prev,raw",
+        metric=metric,
+        bias_penalty=0.25,
+        overfit_penalty=0.37,
+        inner_folds=np.argsort(np.argsort(y, kind="stable")) % 3,
+        k_stop=3,
+        n_models_kept=9,
+    )
+
+
+@pytest.mark.parametrize("metric", ["auc", "mcc"])
 def test_scores_that_only_double_precision_tells_apart_are_ranked_exactly(metric, cpu_target):
     rng = np.random.default_rng(0)
     X, y = rng.lognormal(size=(600, 6)), np.arange(600) % 2

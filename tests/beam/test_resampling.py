@@ -16,6 +16,14 @@ def assess_column(scores, y, **settings):
     return BeamClassifier(**settings).assess([SignedModel({0: 1})], scores[:, None], y).iloc[0]
 
 
+def every_model_of(classifier):
+    signs = classifier.features_.query("selected")["sign"].items()
+    return [
+        SignedModel(dict(terms), data_type=classifier.data_type, normalize="total")
+        for terms in itertools.combinations(signs, classifier.k_stop)
+    ]
+
+
 @pytest.mark.parametrize("metric", ["auc", "mcc", "npv"])
 @pytest.mark.parametrize("fraction", [1, 0.6])
 def test_the_interval_is_that_of_a_plain_bootstrap(metric, fraction, cpu_target):
@@ -63,6 +71,21 @@ def test_resamples_of_every_sample_give_the_threshold_itself(metric, cpu_target)
         assert row["threshold_lower"] == row["threshold"] == row["threshold_upper"]
 
 
+@pytest.mark.parametrize("n_resamples", [0, 30])
+def test_a_search_by_inner_folds_keeps_the_best_of_all_prevalence_models(cohort, n_resamples):
+    classifier = BeamClassifier(
+        data_type="prev",
+        k_start=3,
+        k_stop=3,
+        n_models_kept=10,
+        max_features_per_class=12,
+        overfit_penalty=0.5,
+        threshold_ci_n_bootstrap=n_resamples,
+    ).fit(cohort.X, cohort.y)
+    fits = classifier.assess(every_model_of(classifier), cohort.X, cohort.y)["fit"]
+    assert classifier.models_["fit"].tolist() == sorted(fits, reverse=True)[:10]
+
+
 @pytest.mark.parametrize("data_type", ["prev", "log"])
 def test_a_search_with_rejection_keeps_the_best_of_all_models(cohort, data_type, device):
     y = cohort.y.mask(np.arange(120) % 10 == 0, 2)
@@ -78,12 +101,7 @@ def test_a_search_with_rejection_keeps_the_best_of_all_models(cohort, data_type,
         unknown_class=2,
         device=device,
     ).fit(cohort.X, y)
-    signs = classifier.features_.query("selected")["sign"].items()
-    every = [
-        SignedModel(dict(terms), data_type=data_type, normalize="total")
-        for terms in itertools.combinations(signs, 3)
-    ]
-    fits = classifier.assess(every, cohort.X, y)["fit"]
+    fits = classifier.assess(every_model_of(classifier), cohort.X, y)["fit"]
     assert classifier.models_["fit"].tolist() == sorted(fits, reverse=True)[:10]
 
     best, found = classifier.models_.iloc[0], classifier.best_model_.evaluate(cohort.X, y)

@@ -70,15 +70,12 @@ class CountRows {
   void lay_out(Arena& arena, int64_t n_rows) { rows_ = arena.take<Block>(n_rows * row_size()); }
 
   // Makes row `index` ready to be the one after `depth` features.
-  void start(int64_t index, int64_t depth, const Objective& objective) {
+  void start(int64_t index, int64_t depth) {
     Block* sets = row(index);
-    for (int64_t word = 0; word < width() * kBlockWords; ++word) {
-      const int64_t left =
-          (word % 2 == 0 ? objective.n_controls : objective.n_cases) - word / 2 * 64;
-      sets[word / kBlockWords][word % kBlockWords] =
-          left >= 64 ? ~uint64_t{0} : (uint64_t{1} << larger(left, int64_t{0})) - 1;
+    for (int64_t b = 0; b < width(); ++b) {
+      sets[b] = load<Block>(columns_.samples + b * kBlockWords);
+      sets[(depth + 1) * width() + b] = Block{};
     }
-    for (int64_t b = 0; b < width(); ++b) sets[(depth + 1) * width() + b] = Block{};
   }
 
   [[nodiscard]] int64_t width() const { return kWidth > 0 ? kWidth : columns_.n_blocks; }
@@ -116,7 +113,7 @@ void rank_sums(const RankingRequest& request, const PresenceColumns& columns, Sc
   CountRows<kWidth> rows(columns, k);
   Arena::place(scratch, [&](Arena& arena) { rows.lay_out(arena, k - 1 + kTogether); });
   for (int64_t index = 0; index < k - 1 + kTogether; ++index)
-    rows.start(index, smaller(index, k - 1), objective);
+    rows.start(index, smaller(index, k - 1));
 
   // Whole numbers are quicker, and hold the pairs of one block.
   using Lanes = std::conditional_t<kWidth == 1 && !kFindThreshold, Counts, Reals>;
@@ -181,9 +178,8 @@ void rank_ratios(const RankingRequest& request, const PresenceColumns& columns, 
     at_place = arena.take<Tally>(columns.n_ratio_places);
   });
   for (int64_t depth = 0; depth <= k; ++depth) {
-    above.start(depth, depth, request.objective);
-    for (int64_t spare = 0; spare < kTogether; ++spare)
-      below.start(depth, depth + spare, request.objective);
+    above.start(depth, depth);
+    for (int64_t spare = 0; spare < kTogether; ++spare) below.start(depth, depth + spare);
   }
   for (int32_t place = 0; place < columns.n_ratio_places; ++place) at_place[place] = {0, 0};
 

@@ -6,8 +6,6 @@
 #include <numeric>
 
 #include "core/beam/options.hpp"
-#include "core/beam/splits.hpp"
-#include "core/common/error.hpp"
 
 namespace bc {
 
@@ -36,6 +34,15 @@ double* ScoreBatch::add(int32_t k, double feature_penalty) {
   return &scores_[scores_.size() - stride_];
 }
 
+ScoreBatch ScoreBatch::only(const Indices& places) const {
+  ScoreBatch part(padded_stride(count_of(places)));
+  for (int32_t model = 0; model < size(); ++model) {
+    std::transform(places.begin(), places.end(), part.add(k(model), feature_penalty(model)),
+                   [all = scores(model)](int64_t place) { return all[place]; });
+  }
+  return part;
+}
+
 // To the kernel, each column is a model of one feature.
 std::vector<Ranking> ScoreBatch::rank(const Objective& objective, bool find_threshold,
                                       const Kernels& kernels, Scratch scratch,
@@ -53,60 +60,15 @@ Assessor::Assessor(const Classes& classes, const ScoreLayout& layout,
                    const bc_beam_options& options)
     : options_(options),
       objective_(objective_of(classes, options)),
-      n_unknown_(layout.n_unknown()) {
-  if (options.overfit_penalty > 0) make_parts(classes);
+      n_unknown_(layout.n_unknown()),
+      inner_folds_(classes, options) {
   if (options.threshold_ci_n_bootstrap > 0) bootstrap_.emplace(objective_, options);
-}
-
-void Assessor::make_parts(const Classes& classes) {
-  const int32_t* given = options_.inner_fold_of;
-  const std::vector<int32_t> fold_of =
-      given != nullptr ? std::vector<int32_t>(given, given + classes.n_rows())
-                       : split_folds(classes, options_.strata, options_.inner_folds, options_.seed,
-                                     "inner_folds");
-  for (int32_t fold = 0; fold < options_.inner_folds; ++fold) {
-    for (const bool validates : {false, true}) {
-      Part part{objective_, {}};
-      int64_t place = 0;
-      const auto take = [&](const std::vector<int64_t>& rows) {
-        const std::size_t before = part.places.size();
-        for (const int64_t row : rows) {
-          if ((fold_of[row] == fold) == validates) part.places.push_back(place);
-          ++place;
-        }
-        if (part.places.size() == before)
-          refuse("Inner fold ", fold, " needs both classes, inside and outside it.");
-        return static_cast<int32_t>(part.places.size() - before);
-      };
-      part.objective.n_controls = take(classes.controls);
-      part.objective.n_cases = take(classes.cases);
-      part.places.push_back(place);
-      parts_.push_back(std::move(part));
-    }
-  }
 }
 
 double Assessor::cost_per_model() const {
   const int64_t n = objective_.n_controls + objective_.n_cases;
-  return cost_of_sorting(n, 1) * (3 + static_cast<double>(parts_.size())) +
+  return cost_of_sorting(n, 1) * (3 + static_cast<double>(inner_folds_.parts().size())) +
          8.0 * static_cast<double>(n * options_.threshold_ci_n_bootstrap);
-}
-
-std::vector<double> Assessor::raw_fits(const ScoreBatch& batch, const Part& part,
-                                       const Kernels& kernels, Scratch scratch) const {
-  ScoreBatch of_part(padded_stride(static_cast<int64_t>(part.places.size())));
-  for (int32_t model = 0; model < batch.size(); ++model) {
-    const double* scores = batch.scores(model);
-    std::transform(part.places.begin(), part.places.end(), of_part.add(1, 0),
-                   [scores](int64_t place) { return scores[place]; });
-  }
-  const FitRule rule(part.objective, options_, 0);
-  std::vector<double> fits;
-  for (const Ranking& ranking :
-       of_part.rank(part.objective, rule.ceiling_needs_threshold(), kernels, scratch, nullptr)) {
-    fits.push_back(rule.raw_fit(ranking));
-  }
-  return fits;
 }
 
 // The rates then leave out the rejected samples. The AUC does not.
@@ -148,14 +110,12 @@ std::vector<bc_found_model> Assessor::assess(const ScoreBatch& batch, bool fit_o
       batch.rank(objective_, wants_thresholds || FitRule(objective_, options_, 0).needs_threshold(),
                  kernels, scratch, wants_thresholds ? thresholds.data() : nullptr);
 
-  std::vector<double> cross_validated(batch.size());
-  for (std::size_t part = 0; part < parts_.size(); part += 2) {
-    const std::vector<double> trained = raw_fits(batch, parts_[part], kernels, scratch);
-    const std::vector<double> validated = raw_fits(batch, parts_[part + 1], kernels, scratch);
-    for (int32_t i = 0; i < batch.size(); ++i) {
-      cross_validated[i] +=
-          trained[i] - options_.overfit_penalty * std::abs(trained[i] - validated[i]);
-    }
+  std::vector<double> by_folds;
+  if (options_.overfit_penalty > 0) {
+    by_folds = inner_folds_.raw_fits(batch.size(), [&](std::size_t part, bool find_threshold) {
+      const auto& [objective, places] = inner_folds_.parts()[part];
+      return batch.only(places).rank(objective, find_threshold, kernels, scratch, nullptr);
+    });
   }
 
   constexpr double kNoInterval = std::numeric_limits<double>::quiet_NaN();
@@ -173,8 +133,7 @@ std::vector<bc_found_model> Assessor::assess(const ScoreBatch& batch, bool fit_o
                          rule.specificity(ranking),
                          0};
     apply_interval(batch.scores(i), kernels, found);
-    const double raw_fit =
-        parts_.empty() ? rule.raw_fit(ranking) : cross_validated[i] / options_.inner_folds;
+    const double raw_fit = by_folds.empty() ? rule.raw_fit(ranking) : by_folds[i];
     found.fit = rule.penalized(raw_fit, found.sensitivity, found.specificity) -
                 batch.feature_penalty(i) - options_.threshold_ci_penalty * found.rejection_rate;
     all.push_back(found);

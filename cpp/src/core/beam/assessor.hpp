@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/beam/fit.hpp"
+#include "core/beam/inner_folds.hpp"
 #include "core/beam/threshold_interval.hpp"
 #include "core/beam/values.hpp"
 #include "kernels/kernels.hpp"
@@ -23,6 +24,9 @@ class ScoreBatch {
   [[nodiscard]] const double* scores(int32_t model) const { return &scores_[model * stride_]; }
   [[nodiscard]] int32_t k(int32_t model) const { return sizes_[model]; }
   [[nodiscard]] double feature_penalty(int32_t model) const { return feature_penalties_[model]; }
+
+  // The same models on some of the samples.
+  [[nodiscard]] ScoreBatch only(const Indices& places) const;
 
   // `thresholds` may be null.
   std::vector<Ranking> rank(const Objective& objective, bool find_threshold, const Kernels& kernels,
@@ -46,23 +50,15 @@ class Assessor {
 
   // Rough arithmetic operations for one model.
   [[nodiscard]] double cost_per_model() const;
+  [[nodiscard]] const InnerFolds& inner_folds() const { return inner_folds_; }
 
  private:
-  // Some of the labelled samples, as places in a column of scores.
-  struct Part {
-    Objective objective;
-    std::vector<int64_t> places;  // the controls, the cases, then the absent sample
-  };
-
-  void make_parts(const Classes& classes);
-  [[nodiscard]] std::vector<double> raw_fits(const ScoreBatch& batch, const Part& part,
-                                             const Kernels& kernels, Scratch scratch) const;
   void apply_interval(const double* scores, const Kernels& kernels, bc_found_model& found) const;
 
   const bc_beam_options& options_;
   Objective objective_;
   int64_t n_unknown_;
-  std::vector<Part> parts_;  // each inner fold's training part, then its validation part
+  InnerFolds inner_folds_;
   std::optional<ThresholdBootstrap> bootstrap_;
 };
 

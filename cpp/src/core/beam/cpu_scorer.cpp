@@ -53,10 +53,32 @@ CpuScorer::CpuScorer(const TrainingSet& data, const Classes& classes,
       options_(options),
       execution_(execution),
       assessor_(classes, data.layout(), options),
-      workspaces_(execution.n_threads()) {}
+      workspaces_(execution.n_threads()) {
+  if ((options.data_type & BC_PREV) == 0) return;
+  for (const InnerFolds::Part& part : assessor_.inner_folds().parts())
+    bits_of_parts_.push_back(data.bits_of(part.places));
+}
 
 bool CpuScorer::sorts_slowly(const Segment& segment) const {
   return segment.data_type != BC_PREV && data_.n_samples() > kMostSamplesToSort;
+}
+
+bool CpuScorer::needs_assessor(const Segment& segment) const {
+  return segment.data_type == BC_PREV ? options_.threshold_ci_n_bootstrap > 0 : resamples(options_);
+}
+
+void CpuScorer::count_in_folds(RankingRequest request, PresenceColumns columns, Scratch scratch,
+                               int32_t n_models, Ranking* rankings) const {
+  const InnerFolds& folds = assessor_.inner_folds();
+  const auto fits = folds.raw_fits(n_models, [&](std::size_t part, bool find_threshold) {
+    request.objective = folds.parts()[part].objective;
+    request.find_threshold = find_threshold;
+    columns.samples = bits_of_parts_[part].data();
+    std::vector<Ranking> of_part(n_models);
+    execution_.kernels().rank_prevalence(request, columns, scratch, of_part.data());
+    return of_part;
+  });
+  for (int32_t i = 0; i < n_models; ++i) rankings[i].auc = rankings[i].objective = fits[i];
 }
 
 template <class Fill, class Take>
@@ -73,8 +95,8 @@ void CpuScorer::rank_batches(const Segment& segment, int64_t count, Pass pass,
   const Kernels& kernels = execution_.kernels();
 
   const double cost_each =
-      cost_per_model(segment, data_.n_samples()) +
-      (pass == Pass::kFits && resamples(options_) ? assessor_.cost_per_model() : 0);
+      cost_per_model(segment, data_.n_samples()) * static_cast<double>(1 + bits_of_parts_.size()) +
+      (pass == Pass::kFits && needs_assessor(segment) ? assessor_.cost_per_model() : 0);
   const int64_t step = batch_size(by_buckets ? cost_each / kBucketsGain : cost_each);
   const double cost = cost_each * static_cast<double>(count);
   execution_.for_each((count + step - 1) / step, cost, [&](int64_t task, int thread) {
@@ -86,10 +108,12 @@ void CpuScorer::rank_batches(const Segment& segment, int64_t count, Pass pass,
                                  data_.signs().data(), batch.runs()};
     const Scratch scratch = execution_.scratch(thread);
     double floor = leaders.floor();
-    if (options_.overfit_penalty > 0) {  // a ranking of all the samples bounds nothing
-      floor = -kInfinity;
-    } else if (by_presence) {
+    if (by_presence) {
       kernels.rank_prevalence(request, presence, scratch, rankings.data());
+      if (options_.overfit_penalty > 0)
+        count_in_folds(request, presence, scratch, batch.size(), rankings.data());
+    } else if (options_.overfit_penalty > 0) {  // a ranking of all the samples bounds nothing
+      floor = -kInfinity;
     } else if (by_buckets) {
       kernels.bound_continuous(request, continuous, scratch, rankings.data());
     } else {
@@ -120,8 +144,8 @@ void CpuScorer::score_from(const Level& level, const Segment& segment, int64_t f
     };
     rank_batches(segment, end - first, pass, leaders, fill, take);
   };
-  const bool ceilings_pay = (sorts_slowly(segment) || resamples(options_)) &&
-                            options_.overfit_penalty == 0 &&
+  const bool ceilings_pay = (sorts_slowly(segment) || needs_assessor(segment)) &&
+                            (options_.overfit_penalty == 0 || segment.data_type == BC_PREV) &&
                             2 * leaders.n_best() < level.n_models();
   if (!ceilings_pay) {
     rank_sets(first_set, segment.sets.size, Pass::kFits,
@@ -184,7 +208,7 @@ double CpuScorer::feature_penalty_of(const Features& features) const {
 
 void CpuScorer::apply_other_penalties(const Segment& segment, std::vector<Scored>& models,
                                       int thread) {
-  if (models.empty() || !(penalizes_features(options_) || resamples(options_))) return;
+  if (models.empty() || !(penalizes_features(options_) || needs_assessor(segment))) return;
   const int32_t k = segment.sets.k;
   Features features(k);
   ScoreBatch batch(data_.layout().stride());
@@ -192,7 +216,7 @@ void CpuScorer::apply_other_penalties(const Segment& segment, std::vector<Scored
     segment.sets.features_of(model.id - segment.first_id, features.data());
     const double penalty = feature_penalty_of(features);
     model.fit -= penalty;
-    if (resamples(options_))
+    if (needs_assessor(segment))
       data_.add_scores(features.data(), k, segment.ratio, segment.data_type, batch.add(k, penalty));
   }
   if (batch.size() == 0) return;

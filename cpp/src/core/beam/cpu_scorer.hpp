@@ -41,6 +41,10 @@ class CpuScorer : public Scorer {
   void rank_batches(const Segment& segment, int64_t count, Pass pass, const Leaders& leaders,
                     Fill fill, Take take);
   [[nodiscard]] bool sorts_slowly(const Segment& segment) const;
+  [[nodiscard]] bool needs_assessor(const Segment& segment) const;
+  // Replaces the metric in each ranking by what the inner folds make of it.
+  void count_in_folds(RankingRequest request, PresenceColumns columns, Scratch scratch,
+                      int32_t n_models, Ranking* rankings) const;
   void rescore_best_first(const Segment& segment, std::vector<Scored> models, Leaders& leaders);
 
   // Takes the penalties that need more than a ranking off the fits of some of a segment's models.
@@ -51,6 +55,7 @@ class CpuScorer : public Scorer {
   const bc_beam_options& options_;
   Execution& execution_;
   Assessor assessor_;
+  std::vector<std::vector<uint64_t>> bits_of_parts_;  // of the inner folds, for prevalence
   std::vector<Workspace> workspaces_;
 };
 

@@ -80,6 +80,7 @@ void TrainingSet::store_presence() {
   const int64_t larger_class = std::max(objective_.n_controls, objective_.n_cases);
   n_blocks_ = static_cast<int32_t>((larger_class + kClassBitsPerBlock - 1) / kClassBitsPerBlock);
   const int64_t width = int64_t{n_blocks_} * kBlockWords;
+  all_samples_ = bits_of(all_indices(n_samples()));
   sum_words_.resize(width * n_features());
   ratio_words_.resize(width * n_features());
   for (int32_t feature = 0; feature < n_features(); ++feature) {
@@ -99,13 +100,25 @@ void TrainingSet::store_presence() {
   }
 }
 
+std::vector<uint64_t> TrainingSet::bits_of(const Indices& places) const {
+  std::vector<uint64_t> words(int64_t{n_blocks_} * kBlockWords);
+  for (const int64_t place : places) {
+    const bool is_case = place >= objective_.n_controls;
+    const int64_t in_class = is_case ? place - objective_.n_controls : place;
+    if (place < n_samples())
+      words[in_class / 64 * 2 + (is_case ? 1 : 0)] |= uint64_t{1} << (in_class % 64);
+  }
+  return words;
+}
+
 ContinuousColumns TrainingSet::continuous(bc_data_type data_type) const {
   return {values_.at(data_type).data(), stride_, epsilon_};
 }
 
 PresenceColumns TrainingSet::presence(const RatioPlaces* places) const {
-  if (places == nullptr) return {sum_words_.data(), n_blocks_, nullptr, 0};
-  return {ratio_words_.data(), n_blocks_, places->places.data(), places->n_places};
+  if (places == nullptr) return {sum_words_.data(), all_samples_.data(), n_blocks_, nullptr, 0};
+  return {ratio_words_.data(), all_samples_.data(), n_blocks_, places->places.data(),
+          places->n_places};
 }
 
 }  // namespace bc

@@ -40,6 +40,8 @@ class TrainingSet {
   [[nodiscard]] ContinuousColumns continuous(bc_data_type data_type) const;
   // For sums if `places` is null, else for ratios.
   [[nodiscard]] PresenceColumns presence(const RatioPlaces* places) const;
+  // For PresenceColumns::samples, from places in the layout.
+  [[nodiscard]] std::vector<uint64_t> bits_of(const Indices& places) const;
 
  private:
   void store_presence();
@@ -54,6 +56,7 @@ class TrainingSet {
   int32_t n_blocks_ = 0;
   AlignedVector<uint64_t> sum_words_;
   AlignedVector<uint64_t> ratio_words_;
+  std::vector<uint64_t> all_samples_;
 };
 
 // The flags that are set in `flags`, lowest first.
