@@ -25,6 +25,7 @@ _BEAM_OPTIONS: dict[str, dict[str, Any]] = {
         "narrow_pool": False,
     },
     "`overfit_penalty`, 5 inner folds": {"overfit_penalty": 0.5},
+    "The same with `prev`": {"overfit_penalty": 0.5, "data_type": "prev"},
     "A threshold interval, 100 resamples": {"threshold_ci_n_bootstrap": 100},
     "A jury": {"voting": True},
     "Importance, 100 shuffles": {"importance": True},

@@ -50,8 +50,8 @@ struct ContinuousColumns {
 // Feature f is n_blocks blocks of words, from words[f * n_blocks * kBlockWords]. Word 2w has a bit
 // for each of the controls from 64w on, and word 2w + 1 likewise for cases. A bit is set where the
 // feature adds one to a count. For a sum that is where a positive feature is present or a negative
-// one absent; for a ratio, where it is present. Spare bits are zero. `samples` is such a
-// column too, of those that are ranked. The objective has their counts.
+// one absent; for a ratio, where it is present. Spare bits are zero. `samples` has, in the same
+// layout, a bit for each sample that is ranked. The objective has their counts.
 // A ratio with p present above the line and q below has the place ratio_places[p * (k + 1) + q]
 // among the n_ratio_places distinct scores.
 constexpr int kBlockWords = 4;

@@ -21,22 +21,22 @@ class ShuffledTerm {
  public:
   // `columns` holds each term's signed values, `stride` apart.
   ShuffledTerm(const bc_signed_model& model, const std::vector<double>& columns, int64_t stride,
-               int32_t term)
+               int32_t term, int32_t n_copies)
       : model_(model), stride_(stride), term_(term), original_(&columns[term * stride]) {
     // The shuffled copies take the term's place among the columns, so sums keep their order.
-    const int32_t n_columns = model.n_terms - 1 + kPermutationsPerCall;
+    const int32_t n_columns = model.n_terms - 1 + n_copies;
     values_.resize(n_columns * stride);
     signs_.assign(n_columns, model.terms[term].coefficient > 0 ? 1 : -1);
     for (int32_t other = 0; other < model.n_terms; ++other) {
       if (other == term) continue;
-      const int32_t column = other < term ? other : other - 1 + kPermutationsPerCall;
+      const int32_t column = other < term ? other : other - 1 + n_copies;
       others_.push_back(column);
       signs_[column] = model.terms[other].coefficient > 0 ? 1 : -1;
       std::copy_n(&columns[other * stride], stride, &values_[column * stride]);
     }
   }
 
-  // At most kPermutationsPerCall orders, each of the labelled samples and then the absent one.
+  // At most `n_copies` orders, each of the labelled samples and then the absent one.
   std::vector<Ranking> rank(const std::vector<int64_t>* orders, int32_t count,
                             const Objective& objective, const Kernels& kernels, Scratch scratch) {
     std::vector<int32_t> copies(count);
@@ -150,7 +150,8 @@ void permutation_importance(const ModelList& models, const MatrixView& x, const 
     for (int32_t i = 0; i < model.n_terms; ++i) {
       layout.arrange(reader.values(model, model.terms[i]).data(), &columns[i * layout.stride()]);
     }
-    ShuffledTerm shuffled(model, columns, layout.stride(), terms[task].second);
+    ShuffledTerm shuffled(model, columns, layout.stride(), terms[task].second,
+                          std::min(kPermutationsPerCall, n_permutations + 1));
     double unshuffled = 0;
     double loss = 0;
     for (int32_t first = 0; first <= n_permutations; first += kPermutationsPerCall) {

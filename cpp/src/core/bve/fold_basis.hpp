@@ -32,8 +32,8 @@ class FoldBasis {
   Matrix gram_;           // XX' (dual), or that of the columns of X and Y (primal)
   Matrix test_xy_;        // primal
   Matrix test_products_;  // dual: the held-out rows times X', once that is needed
-  // Dual: of the training and held-out values. Taking off more would leave sums that have lost a
-  // bit.
+  // Dual: how much of the training and the held-out sum of squares may still be taken off. The
+  // rounding errors of a whole sum stay, so that is half of it.
   Eigen::Array2d squares_to_spare_{0, 0};
 
   Tridiagonal form_;

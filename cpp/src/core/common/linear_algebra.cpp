@@ -183,8 +183,7 @@ Tridiagonal tridiagonalize(Matrix symmetric) {
   const int n_work = kWorkPerColumn * n;
   Vector work(n_work);
   int info = 0;
-  // It fits its panels to the room that it is told of, and narrow ones are faster on small
-  // matrices.
+  // dsytrd fits its panels to the room that it is told of. Small matrices want narrow ones.
   const int for_panels = std::clamp(n / 32, 8, 32) * n;
   blas()->dsytrd("L", &rest, &symmetric(first, first), &n, &form.diagonal[first],
                  form.off_diagonal.data() + first, &tau[first], work.data(), &for_panels, &info, 1);
