@@ -94,8 +94,9 @@ void CpuScorer::rank_batches(const Segment& segment, int64_t count, Pass pass,
   const ContinuousColumns continuous = data_.continuous(segment.data_type);
   const Kernels& kernels = execution_.kernels();
 
+  const double n_rankings = 1 + static_cast<double>(by_presence ? bits_of_parts_.size() : 0);
   const double cost_each =
-      cost_per_model(segment, data_.n_samples()) * static_cast<double>(1 + bits_of_parts_.size()) +
+      n_rankings * cost_per_model(segment, data_.n_samples()) +
       (pass == Pass::kFits && needs_assessor(segment) ? assessor_.cost_per_model() : 0);
   const int64_t step = batch_size(by_buckets ? cost_each / kBucketsGain : cost_each);
   const double cost = cost_each * static_cast<double>(count);

@@ -147,6 +147,7 @@ void FoldBasis::build_primal(const Fold& fold, const Indices& columns, int32_t n
   predictor_ = product(test_xy_(Eigen::indexing::all, places), Use::kAsIs, form_.basis, Use::kAsIs);
   test_targets_ = test_xy_.rightCols(fold.n_targets());
   test_columns_ = Matrix();
+  form_.basis = Matrix();
 }
 
 }  // namespace bc
