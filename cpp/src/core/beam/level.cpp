@@ -153,8 +153,13 @@ bool Level::precedes(int64_t a, int64_t b) const {
   if (first.sets.parents != nullptr) {
     const SetIndex::Child of_a = first.sets.child(set_a);
     const SetIndex::Child of_b = second.sets.child(set_b);
-    if (of_a.parent == of_b.parent && set_a != set_b) return set_a < set_b;
-    for (int32_t i = 0; i < k_; ++i) {
+    // Parents ascend as the pool does, and what two sets share has no say in their order.
+    const bool share_a_part = of_a.parent == of_b.parent || of_a.added == of_b.added;
+    if (share_a_part && set_a != set_b) return set_a < set_b;
+    const int32_t least_added = std::min(of_a.added, of_b.added);
+    int32_t i = 0;
+    while (i < k_ - 1 && of_a.parent[i] == of_b.parent[i] && of_a.parent[i] < least_added) ++i;
+    for (; i < k_; ++i) {
       if (of_a[i] != of_b[i]) return of_a[i] < of_b[i];
     }
   } else if (first.family == second.family) {

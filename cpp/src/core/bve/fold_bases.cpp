@@ -10,11 +10,14 @@ namespace {
 // Above this, the bases are built a few at a time and not kept between steps.
 constexpr double kMostBytes = 1e9;
 
-// A task is long enough to hide its set-up, and short enough to share out and to interrupt.
-int64_t candidates_per_task(double cost_each) {
+// A task is long enough to hide its set-up, and short enough to share out and to interrupt. The
+// same candidates share a vector on any number of threads.
+int64_t candidates_per_task(int64_t n_candidates, double cost_each, int n_threads) {
   constexpr double kTaskCost = 1e8;
   constexpr int64_t kFullLanes = 8;
-  return std::clamp<int64_t>(std::llround(kTaskCost / cost_each / kFullLanes), 1, 32) * kFullLanes;
+  const int64_t most = std::clamp<int64_t>(std::llround(kTaskCost / cost_each / kFullLanes), 1, 32);
+  const int64_t even_share = std::max<int64_t>(n_candidates / (2 * kFullLanes * n_threads) + 1, 8);
+  return std::min(most, even_share) * kFullLanes;
 }
 
 }  // namespace
@@ -94,7 +97,7 @@ Estimates FoldBases::estimate(const Indices& subset, const ColumnSets& candidate
   const auto cost_each = static_cast<double>(rank * typical.n_targets()) *
                          static_cast<double>(40 * int64_t{n_components} + rank) / 2;
   const int64_t n = candidates.size();
-  const int64_t step = candidates_per_task(cost_each);
+  const int64_t step = candidates_per_task(n, cost_each, execution_.n_threads());
   const int64_t n_parts = (n + step - 1) / step;
   const Kernels& kernels = execution_.kernels();
 
