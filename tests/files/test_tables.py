@@ -126,6 +126,12 @@ def test_a_spreadsheet_total_is_left_out(read, as_row):
     assert "is the sum of the others" in found.attrs["notes"][0]
 
 
+def test_a_total_that_takes_in_the_wavelengths_is_left_out(read):
+    text = "id,protein,1100,1102\ns1,9,0.5,0.25\ns2,11,0.75,0.5\n"
+    found = read(text + "Total,20,1101.25,1102.75\n", features_in_rows=False)
+    pd.testing.assert_frame_equal(found, read(text, features_in_rows=False))
+
+
 def test_a_table_that_shows_no_orientation_asks_for_it(read):
     with pytest.raises(ValueError, match="features_in_rows=True or False"):
         read(",red,green\nleft,3,5\nright,4,9\n")

@@ -187,11 +187,17 @@ def _without_summaries(table: Table) -> Table:
         labels = values.axes[axis]
         for name in filter(names.is_total, [*labels[:3], *labels[3:][-3:]]):
             rest = values.drop(name, axis=axis)
-            if np.allclose(values.xs(name, axis=axis), rest.sum(axis=axis), rtol=0.01):
+            if _is_sum(values.xs(name, axis=axis), rest.sum(axis=axis)):
                 table = replace(table, values=rest, metadata=table.metadata.of_samples(rest.index))
                 table = table.noting(f"{name!r} is the sum of the others, and is left out.")
                 break
     return table
+
+
+def _is_sum(totals: Any, sums: "pd.Series[float]") -> bool:
+    """A spreadsheet's automatic sum takes in a name that is a number, such as a wavelength."""
+    headings = np.nan_to_num(np.asarray(pd.to_numeric(sums.index, errors="coerce"), dtype=float))
+    return any(np.allclose(totals, sums + extra, rtol=0.01) for extra in (0, headings))
 
 
 def _is_statistic(name: str) -> bool:
