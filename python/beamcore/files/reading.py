@@ -196,7 +196,7 @@ def _without_summaries(table: Table) -> Table:
 
 def _is_sum(totals: Any, sums: "pd.Series[float]") -> bool:
     """A spreadsheet's automatic sum takes in a name that is a number, such as a wavelength."""
-    headings = np.nan_to_num(np.asarray(pd.to_numeric(sums.index, errors="coerce"), dtype=float))
+    headings = np.nan_to_num(pd.to_numeric(sums.index.tolist(), errors="coerce"))
     return any(np.allclose(totals, sums + extra, rtol=0.01) for extra in (0, headings))
 
 
