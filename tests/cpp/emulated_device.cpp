@@ -6,6 +6,7 @@
 
 #include "core/common/error.hpp"
 #include "cuda/device.hpp"
+#include "emulated_memory.hpp"
 
 namespace bc::gpu {
 namespace {
@@ -15,15 +16,24 @@ int64_t limit(const char* name) {
   return value != nullptr ? std::strtoll(value, nullptr, 10) : std::numeric_limits<int64_t>::max();
 }
 
+using Pointers = std::vector<const void*>;
+
+Pointers pointers_in(const Sweep& sweep) {
+  const SetIndex& sets = sweep.sets;
+  return {sets.pool, sets.binomials, sets.parents, sets.skipped, sweep.signs};
+}
+Pointers pointers_in(const ContinuousCeiling& ceiling) { return {ceiling.values, ceiling.signs}; }
+Pointers pointers_in(const PresenceWords& ceiling) {
+  return {ceiling.words, ceiling.signs, ceiling.ratio_places};
+}
+
 class EmulatedDevice : public Device {
  public:
   std::shared_ptr<const void> upload(const void* data, std::size_t bytes) override {
     if (static_cast<int64_t>(bytes) > limit("EMULATED_GPU_BYTES")) {
       throw Error(BC_DEVICE_ERROR, "The emulated GPU is out of memory.");
     }
-    const auto* first = static_cast<const char*>(data);
-    const auto copy = std::make_shared<std::vector<char>>(first, first + bytes);
-    return {copy, copy->data()};
+    return memory_.upload(data, bytes);
   }
 
   bool sweep(const Sweep& given, const Ceiling& ceiling, int64_t most,
@@ -34,13 +44,16 @@ class EmulatedDevice : public Device {
     Sweep sweep = given;
     sweep.n_turns += static_cast<int32_t>(n_sweeps_ % 5);  // as only huge launches would
     passing.clear();
-    std::visit([&](const auto& method) { run(sweep, method, passing); }, ceiling);
+    memory_.open_to(
+        [&] { std::visit([&](const auto& method) { run(sweep, method, passing); }, ceiling); });
     return static_cast<int64_t>(passing.size()) <= most;
   }
 
  private:
   template <class Method>
-  static void run(const Sweep& sweep, const Method& ceiling, std::vector<Scored>& passing) {
+  void run(const Sweep& sweep, const Method& ceiling, std::vector<Scored>& passing) const {
+    for (const void* pointer : pointers_in(sweep)) memory_.require_uploaded(pointer);
+    for (const void* pointer : pointers_in(ceiling)) memory_.require_uploaded(pointer);
     std::vector<uint32_t> counts(ceiling.n_buckets());
     const auto emit = [&](Scored model) { passing.push_back(model); };
     for (int64_t thread = sweep.n_threads() - 1; thread >= 0; --thread) {
@@ -52,6 +65,7 @@ class EmulatedDevice : public Device {
     }
   }
 
+  EmulatedMemory memory_;
   int64_t n_sweeps_ = 0;
 };
 
