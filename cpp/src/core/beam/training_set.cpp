@@ -89,13 +89,12 @@ void TrainingSet::store_presence() {
       const bool of_cases = word % 2 != 0;
       const int64_t first = (of_cases ? n_controls : 0) + word / 2 * 64;
       const int64_t count = std::min<int64_t>(64, (of_cases ? n_samples() : n_controls) - first);
-      if (count <= 0) continue;
       uint64_t present = 0;
       for (int64_t i = first + count - 1; i >= first; --i)
         present = 2 * present + (values[i] != 0 ? 1 : 0);
       ratio_words_[feature * width + word] = present;
       sum_words_[feature * width + word] =
-          signs_[feature] > 0 ? present : present ^ (~uint64_t{0} >> (64 - count));
+          signs_[feature] > 0 ? present : present ^ all_samples_[word];
     }
   }
 }
